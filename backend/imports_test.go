@@ -21,8 +21,8 @@ var allowed = map[string][]string{
 	"backend/api":     {"backend/message"},
 	"backend/message": {},
 	// mcpool-relay stays small only while it links next to nothing.
-	"backend/cmd/mcpool-relay":           {"backend/internal/cli/connect/relay"},
-	"backend/internal/cli/connect/relay": {"backend/internal/mcp/wire"},
+	"backend/cmd/mcpool-relay":           {"backend/internal/cli/connect/relay", "backend/internal/platform/rawio"},
+	"backend/internal/cli/connect/relay": {"backend/internal/mcp/wire", "backend/internal/platform/rawio"},
 
 	"backend/internal/servers/pool": {"backend/internal/platform/notify"},
 }

@@ -1,11 +1,16 @@
 package e2e
 
 import (
+	"bufio"
+	"errors"
 	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
+	"strings"
 	"testing"
+
+	"golang.org/x/sys/unix"
 
 	"mcpool/backend/e2e/rig"
 )
@@ -42,5 +47,27 @@ func TestConnectOutlivesACrashWithOrWithoutTheSmallRelay(t *testing.T) {
 				t.Errorf("connect runs as %v", got)
 			}
 		})
+	}
+}
+
+// A shell hands the same pipes to the command that follows.
+func TestConnectLeavesItsPipesInTheModeThatItFound(t *testing.T) {
+	t.Parallel()
+	for _, nonblocking := range []bool{false, true} {
+		s := withFake(t)
+		pair, err := unix.Socketpair(unix.AF_UNIX, unix.SOCK_STREAM|unix.SOCK_CLOEXEC, 0)
+		s.Check(errors.Join(err, unix.SetNonblock(pair[1], nonblocking)))
+		agent, stdio := os.NewFile(uintptr(pair[0]), "agent"), os.NewFile(uintptr(pair[1]), "stdio")
+		cmd := s.Command("connect")
+		cmd.Stdin, cmd.Stdout = stdio, stdio
+		s.Check(cmd.Start())
+		_, err = agent.WriteString(`{"jsonrpc":"2.0","id":7,"method":"ping"}` + "\n")
+		answer, readErr := bufio.NewReader(agent).ReadString('\n')
+		s.Check(errors.Join(err, readErr, agent.Close(), cmd.Wait()))
+		flags, err := unix.FcntlInt(uintptr(pair[1]), unix.F_GETFL, 0)
+		s.Check(errors.Join(err, stdio.Close()))
+		if !strings.Contains(answer, `"id":7,"result"`) || (flags&unix.O_NONBLOCK != 0) != nonblocking {
+			t.Errorf("began non-blocking: %v; answered %q and left the flags %#o", nonblocking, answer, flags)
+		}
 	}
 }

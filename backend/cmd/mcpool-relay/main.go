@@ -3,8 +3,6 @@
 // Mcpool-relay is what `mcpool connect` turns into once its session is open. A wired agent keeps one for each server, so
 // their memory adds up, and merely loading mcpool takes 1.3 MiB. This program links only the relay, and runs mcpool for
 // the rare work: connecting again, and watching a daemon that has gone quiet.
-//
-// All tuning for size is in this program. `make bench` measures it; see docs/performance.md.
 package main
 
 import (
@@ -29,7 +27,9 @@ func main() {
 		os.Exit(2)
 	}
 	d := &daemon{first: newSocket(fd), helper: take(relay.HelperVariable), request: take(relay.RequestVariable)}
-	if err := relay.Run(context.Background(), d, os.Stdin, os.Stdout); err != nil {
+	in, out, restore := standardStreams()
+	err = relay.Run(context.Background(), d, in, out)
+	if restore(); err != nil {
 		fmt.Fprintln(os.Stderr, "mcpool:", err)
 		os.Exit(1)
 	}
@@ -55,16 +55,18 @@ func (d *daemon) Dial(ctx context.Context) (relay.Conn, error) {
 	if err != nil {
 		return nil, err
 	}
-	ours, theirs := newSocket(pair[0]), newSocket(pair[1])
+	syscall.CloseOnExec(pair[0])
+	syscall.CloseOnExec(pair[1])
+	ours, theirs := os.NewFile(uintptr(pair[0]), "helper"), os.NewFile(uintptr(pair[1]), "relay")
 	defer ours.Close()
 	ended := make(chan error, 1)
 	go func() {
 		defer theirs.Close()
 		cmd := d.command(ctx, "dial")
-		cmd.Stdin, cmd.Stdout = strings.NewReader(d.request), theirs.file
+		cmd.Stdin, cmd.Stdout = strings.NewReader(d.request), theirs
 		ended <- run(cmd)
 	}()
-	conn := ours.receiveSocket()
+	conn := receiveSocket(pair[0])
 	request, _ := io.ReadAll(ours)
 	if err := <-ended; conn == nil {
 		return nil, cmp.Or(err, io.ErrUnexpectedEOF)

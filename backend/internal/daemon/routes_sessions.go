@@ -7,6 +7,7 @@ import (
 
 	"mcpool/backend/api"
 	"mcpool/backend/internal/mcp/gateway"
+	"mcpool/backend/internal/platform/rawio"
 )
 
 func (d *daemon) routeSessions() {
@@ -49,7 +50,7 @@ func (d *daemon) connect(w http.ResponseWriter, r *http.Request, request api.Con
 	_, err = fmt.Fprintf(conn, "HTTP/1.1 101 Switching Protocols\r\nConnection: Upgrade\r\nUpgrade: %s\r\n%s: %s\r\n\r\n",
 		api.ConnectProtocol, api.SessionHeader, attachment.SessionID())
 	if err == nil {
-		err = gateway.ServeStream(r.Context(), conn, attachment, d.gatewayOptions())
+		err = gateway.ServeStream(r.Context(), rawio.Wrap(conn), attachment, d.gatewayOptions())
 	}
 	if err != nil && !d.isLeaving() {
 		d.log.Warn("session ended", "session", attachment.SessionID(), "error", err)

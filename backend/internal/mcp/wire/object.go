@@ -106,7 +106,7 @@ func (o Object) Ambiguous(names ...string) string {
 	for _, name := range names {
 		seen := false
 		for _, m := range o {
-			if !bytes.EqualFold(m.name, []byte(name)) {
+			if len(m.name) < len(name) || !bytes.EqualFold(m.name, []byte(name)) {
 				continue
 			}
 			if seen || string(m.name) != name {
@@ -139,6 +139,9 @@ func (o Object) Bytes() []byte { return o.Frame().Bytes() }
 func Text(value []byte) string {
 	if !IsText(value) {
 		return ""
+	}
+	if plain := value[1:]; plainPrefix(plain) == len(plain)-1 && plain[len(plain)-1] == '"' {
+		return string(plain[:len(plain)-1])
 	}
 	return gjson.ParseBytes(value).Str
 }

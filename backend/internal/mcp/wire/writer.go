@@ -16,6 +16,8 @@ const (
 	Patience   = 2 * time.Minute
 	// copyBelow is the size under which copying a piece is cheaper than a write of its own.
 	copyBelow = 16 << 10
+	// maxSpare is the largest buffer that an idle writer keeps.
+	maxSpare = 4 << 10
 	// WriteSize is the most that is written at once, so that a slow reader's progress shows.
 	WriteSize = 256 << 10
 )
@@ -32,6 +34,7 @@ type Writer struct {
 	mu      sync.Mutex // guards the fields below
 	queue   [][]byte
 	run     []byte // small pieces, joined, that come after the queue
+	spare   []byte // the last run, once it is written, for the next
 	backlog int
 	moved   time.Time             // when the reader last took anything, or the backlog began
 	waiting map[int]chan struct{} // by the backlog that is waited for
@@ -65,6 +68,9 @@ func (w *Writer) Send(frame Frame) {
 func (w *Writer) enqueue(frame Frame) {
 	size := frame.Len() + 1
 	w.backlog += size
+	if w.run == nil {
+		w.run, w.spare = w.spare, nil
+	}
 	w.run = slices.Grow(w.run, min(size, copyBelow))
 	for _, piece := range frame {
 		if len(piece) >= copyBelow || len(w.run) >= 4*copyBelow {
@@ -124,34 +130,40 @@ func (w *Writer) Flush(patience time.Duration) {
 }
 
 func (w *Writer) drain() {
-	for piece := w.next(0, nil); piece != nil; {
-		piece = w.next(w.to.Write(piece))
+	for piece, own := w.next(0, nil, nil); piece != nil; {
+		written, err := w.to.Write(piece)
+		piece, own = w.next(written, err, own)
 	}
 }
 
-// next accounts for a write and takes the next piece. With none, the backlog is 0 and the goroutine ends.
-func (w *Writer) next(written int, err error) (piece []byte) {
+// next accounts for a write and takes the next piece. With none, the backlog is 0 and the goroutine ends. A piece that is
+// the writer's own buffer comes back as free once it is written.
+func (w *Writer) next(written int, err error, free []byte) (piece, own []byte) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if err != nil {
 		w.fail(err)
 	}
+	if free != nil && cap(free) <= maxSpare {
+		w.spare = free[:0]
+	}
 	if w.broken {
-		return nil
+		return nil, nil
 	}
 	if w.setBacklog(w.backlog - written); w.backlog == 0 {
 		w.queue = nil
-		return nil
+		return nil, nil
 	}
 	if w.moved = time.Now(); len(w.queue) == 0 {
-		w.endRun()
+		piece, w.run = w.run, nil
+		return piece, piece
 	}
 	if piece = w.queue[0]; len(piece) > WriteSize {
 		w.queue[0] = piece[WriteSize:]
-		return piece[:WriteSize]
+		return piece[:WriteSize], nil
 	}
 	w.queue[0], w.queue = nil, w.queue[1:]
-	return piece
+	return piece, nil
 }
 
 func (w *Writer) setBacklog(backlog int) {

@@ -13,6 +13,7 @@ import (
 	"os"
 	"sync"
 
+	"mcpool/backend/internal/platform/rawio"
 	"mcpool/backend/internal/platform/state"
 	"mcpool/backend/message"
 )
@@ -95,7 +96,7 @@ func (s *Supervisor) Start(spec Spec) (*Tree, error) {
 		fmt.Fprintln(spec.Stderr, "mcpool:", message.New("process.cannot-record", "cause", err))
 	}
 
-	tree := &Tree{server: server, pipes: ours, done: make(chan struct{})}
+	tree := &Tree{server: server, pipes: ours, stdin: rawio.Wrap(ours.stdin), stdout: rawio.Wrap(ours.stdout), done: make(chan struct{})}
 	s.mu.Lock()
 	s.trees[tree] = newMeter()
 	s.mu.Unlock()

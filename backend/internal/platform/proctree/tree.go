@@ -25,13 +25,15 @@ const (
 type Tree struct {
 	server *server
 	pipes  pipes
+	stdin  io.Writer // the same pipes, through rawio
+	stdout io.Reader
 	done   chan struct{}
 	err    error // set before done is closed
 }
 
 // Read reads the server's stdout.
 func (t *Tree) Read(p []byte) (int, error) {
-	n, err := t.pipes.stdout.Read(p)
+	n, err := t.stdout.Read(p)
 	if errors.Is(err, io.EOF) || errors.Is(err, os.ErrClosed) {
 		_ = t.pipes.stdout.Close()
 		err = io.EOF
@@ -40,7 +42,7 @@ func (t *Tree) Read(p []byte) (int, error) {
 }
 
 // Write writes to the server's stdin.
-func (t *Tree) Write(p []byte) (int, error) { return t.pipes.stdin.Write(p) }
+func (t *Tree) Write(p []byte) (int, error) { return t.stdin.Write(p) }
 
 // CloseStdin gives the program end-of-file, and lets it run on.
 func (t *Tree) CloseStdin() { _ = t.pipes.stdin.Close() }

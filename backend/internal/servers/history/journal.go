@@ -2,7 +2,6 @@ package history
 
 import (
 	"bytes"
-	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -51,26 +50,14 @@ func (j *journal) path(s segment) string {
 	return filepath.Join(j.dir, fmt.Sprintf("%016d.jsonl", s.first))
 }
 
-// add buffers a record until the next write.
-func (j *journal) add(seq uint64, record any) {
-	if j.current.size+int64(j.pending.Len()) >= segmentBytes || time.Since(j.current.began()) >= segmentAge {
+// add buffers a record's line until the next write.
+func (j *journal) add(seq uint64, line []byte) {
+	next := segment{first: seq}
+	if j.current.size+int64(j.pending.Len()) >= segmentBytes || next.began().Sub(j.current.began()) >= segmentAge {
 		j.failed = j.write()
-		j.current, j.grown = segment{first: seq}, true
+		j.current, j.grown = next, true
 	}
-	j.failed = cmp.Or(j.failed, encodeTo(&j.pending, record))
-}
-
-// encode returns one line.
-func encode(value any) ([]byte, error) {
-	var line bytes.Buffer
-	err := encodeTo(&line, value)
-	return line.Bytes(), err
-}
-
-func encodeTo(lines *bytes.Buffer, value any) error {
-	encoder := json.NewEncoder(lines)
-	encoder.SetEscapeHTML(false)
-	return encoder.Encode(value)
+	j.pending.Write(line)
 }
 
 // write appends what is buffered, and reports any failure since the last write.

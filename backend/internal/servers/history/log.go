@@ -219,11 +219,16 @@ func (l *Log) flush() uint64 {
 	l.mu.Unlock()
 
 	names := map[string]string{}
+	var text line
 	for _, e := range queue {
-		if e.HasPayload = e.payload != nil; e.HasPayload {
-			l.results.add(e.Seq, storedPayload{e.Seq, l.maskedPayload(*e.payload)})
+		if e.payload != nil {
+			stored, err := encode(storedPayload{e.Seq, l.maskedPayload(*e.payload)})
+			l.results.add(e.Seq, stored)
+			e.HasPayload = err == nil
 		}
-		l.calls.add(e.Seq, recordOf(l.maskedAmong(e.Activity, names)))
+		r := recordOf(l.maskedAmong(e.Activity, names))
+		text = r.appendTo(text[:0])
+		l.calls.add(e.Seq, text)
 		l.written = e.Seq
 	}
 	defer l.reuse(queue)

@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/tidwall/gjson"
+	"github.com/tidwall/pretty"
 
 	"mcpool/backend/api"
 	"mcpool/backend/message"
@@ -66,10 +67,12 @@ func (l *Log) masked(a api.Activity) api.Activity {
 // maskedAmong notes each text that it has masked, since the calls of a burst repeat their names.
 func (l *Log) maskedAmong(a api.Activity, seen map[string]string) api.Activity {
 	text := func(text string) string {
-		if _, known := seen[text]; !known {
-			seen[text] = cut(l.masker.Mask(text), afterMasking.text)
+		masked, known := seen[text]
+		if !known {
+			masked = cut(l.masker.Mask(text), afterMasking.text)
+			seen[text] = masked
 		}
-		return seen[text]
+		return masked
 	}
 	a.Server, a.Tool, a.Agent = text(a.Server), text(a.Tool), text(a.Agent)
 	a.Reason = a.Reason.Map(text)
@@ -95,27 +98,6 @@ func (l *Log) maskedPayload(payload api.Payload) api.Payload {
 	return payload
 }
 
-// record is one line of the history.
-type record struct {
-	api.Activity
-	// ReasonZh is stored because a message cannot be worded again from its text.
-	ReasonZh string `json:"reasonZh,omitempty"`
-}
-
-func recordOf(a api.Activity) record {
-	if a.Reason.ID() == "" {
-		return record{Activity: a}
-	}
-	return record{a, a.Reason.In(message.Chinese)}
-}
-
-func (r record) activity() api.Activity {
-	if r.ReasonZh != "" {
-		r.Reason = message.New("history.stored", "en", r.Reason.String(), "zh", r.ReasonZh)
-	}
-	return r.Activity
-}
-
 // cut copies what it keeps, so that the long text can be freed.
 func cut(text string, most int) string {
 	if len(text) <= most {
@@ -124,14 +106,14 @@ func cut(text string, most int) string {
 	return strings.ToValidUTF8(text[:most], "") + ellipsis
 }
 
-// shorten returns valid JSON within limits, with escapes written one way so that a search finds them. Each text is cut
+// shorten returns valid, compact JSON within limits, with escapes written one way so that a search finds them. Each text is cut
 // by itself, so a file's path survives the content that comes before it.
 func shorten(value []byte, within limits) json.RawMessage {
 	if len(value) == 0 {
 		return []byte("{}")
 	}
 	if len(value) <= within.text && bytes.IndexByte(value, '\\') < 0 && utf8.Valid(value) && gjson.ValidBytes(value) {
-		return bytes.Clone(value)
+		return pretty.Ugly(value)
 	}
 	s := shortener{limits: within}
 	s.value(gjson.ParseBytes(value), 0)
@@ -187,9 +169,3 @@ func (s *shortener) members(v gjson.Result, depth int) {
 }
 
 func (s *shortener) quote(text string) { s.out.Write(quoted(cut(text, s.text))) }
-
-// quoted writes text as the history's lines do.
-func quoted(text string) []byte {
-	line, _ := encode(text) // any string encodes
-	return line[:len(line)-len("\n")]
-}

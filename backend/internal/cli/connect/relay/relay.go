@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"mcpool/backend/internal/mcp/wire"
+	"mcpool/backend/internal/platform/rawio"
 )
 
 // Daemon is how a relay reaches the daemon.
@@ -42,7 +43,7 @@ type relay struct {
 
 // Run serves one agent until its input has ended and its requests are answered, or until it has gone.
 func Run(ctx context.Context, daemon Daemon, in, out *os.File) error {
-	return run(ctx, daemon, in, out, func() { awaitNoReader(out) })
+	return run(ctx, daemon, rawio.Wrap(in), rawio.Wrap(out), func() { awaitNoReader(out) })
 }
 
 func run(ctx context.Context, daemon Daemon, in io.Reader, out io.Writer, awaitGone func()) error {

@@ -1,0 +1,53 @@
+//go:build unix
+
+package rawio
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"math/rand/v2"
+	"os"
+	"syscall"
+	"testing"
+	"time"
+)
+
+func pipe(t *testing.T) (r, w *os.File) {
+	r, w, err := os.Pipe()
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _, _ = r.Close(), w.Close() })
+	return r, w
+}
+
+func TestMoreThanAPipeHoldsArrivesWholeAndThenEnds(t *testing.T) {
+	r, w := pipe(t)
+	sent := make([]byte, 1<<20)
+	_, _ = rand.NewChaCha8([32]byte{}).Read(sent)
+	go func() {
+		defer w.Close()
+		for _, part := range [][]byte{sent[:10], nil, sent[10:]} {
+			if n, err := Wrap(w).Write(part); n != len(part) || err != nil {
+				t.Errorf("wrote %d of %d: %v", n, len(part), err)
+			}
+		}
+	}()
+	if got, err := io.ReadAll(Wrap(r)); !bytes.Equal(got, sent) || err != nil {
+		t.Fatalf("read %d bytes: %v", len(got), err)
+	}
+}
+
+func TestErrorsAreThoseOfTheFile(t *testing.T) {
+	r, w := pipe(t)
+	reader, writer := Wrap(r), Wrap(w)
+	_ = r.SetReadDeadline(time.Now())
+	_, late := reader.Read(make([]byte, 1))
+	_ = r.Close()
+	_, closed := reader.Read(make([]byte, 1))
+	_, broken := writer.Write([]byte("x"))
+	if !errors.Is(late, os.ErrDeadlineExceeded) || !errors.Is(closed, os.ErrClosed) || !errors.Is(broken, syscall.EPIPE) {
+		t.Fatalf("got %v; %v; %v", late, closed, broken)
+	}
+}
