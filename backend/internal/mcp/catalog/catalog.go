@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"maps"
 	"slices"
+	"sync"
 )
 
 // Item is one tool, prompt, resource or resource template.
@@ -26,6 +27,8 @@ type Catalog struct {
 	Tools, Prompts, Resources, Templates []Item
 	// Faulty says, for each tool whose definition is beyond mending, what is wrong. These are not among Tools.
 	Faulty map[string]string
+
+	derived sync.Map // see Memo
 }
 
 // Kind is one of a catalog's lists.
@@ -76,7 +79,10 @@ func (c *Catalog) Items(kind Kind) []Item { return *c.list(kind) }
 
 // With returns a catalog in which one list is replaced.
 func (c *Catalog) With(kind Kind, items []Item) *Catalog {
-	changed := *c
+	changed := Catalog{
+		Protocol: c.Protocol, Instructions: c.Instructions, Info: c.Info, Capabilities: c.Capabilities,
+		Tools: c.Tools, Prompts: c.Prompts, Resources: c.Resources, Templates: c.Templates, Faulty: c.Faulty,
+	}
 	*changed.list(kind) = items
 	return &changed
 }

@@ -129,7 +129,6 @@ func TestACatalogThatIsNotRetainedLeavesMemoryWithWhatWasDerivedFromIt(t *testin
 			if got := store.Get("k"); got == nil || !got.Equal(sample()) {
 				t.Errorf("came back as %+v", got)
 			}
-			runtime.KeepAlive(memo)
 			return
 		case <-time.After(10 * time.Millisecond):
 		}
@@ -168,6 +167,7 @@ func TestTheOldestFilesGoWhenTheDiskLimitIsPassed(t *testing.T) {
 	must(t, os.Truncate(old, maxDiskBytes))
 	must(t, os.Chtimes(old, time.Time{}, time.Now().Add(-time.Hour)))
 	must(t, store.Put("new", sample(), true))
+	store.Retain(nil)
 	if files, _ := os.ReadDir(store.dir); len(files) != 1 || OpenStore(store.dir).Get("new") == nil {
 		t.Errorf("left %v", files)
 	}

@@ -1,37 +1,24 @@
 package catalog
 
-import (
-	"runtime"
-	"sync"
-	"weak"
-)
+import "sync"
 
-// Memo keeps what is derived from a catalog and a key, for as long as that catalog is in use. A value must not point
-// to its Catalog, or neither is ever freed.
-type Memo[K comparable, V any] struct {
-	derive func(*Catalog, K) V
-	values sync.Map // from memoKey to func() V
+// Memo derives a value once from each catalog and key. The catalog keeps the value, so the two are freed together.
+type Memo[K comparable, V any] struct{ derive func(*Catalog, K) V }
+
+type memoKey[K comparable, V any] struct {
+	memo *Memo[K, V]
+	key  K
 }
 
-type memoKey[K comparable] struct {
-	catalog weak.Pointer[Catalog]
-	key     K
-}
-
-// NewMemo calls derive once for each catalog and key.
-func NewMemo[K comparable, V any](derive func(*Catalog, K) V) *Memo[K, V] {
-	return &Memo[K, V]{derive: derive}
-}
+// NewMemo returns a Memo of derive.
+func NewMemo[K comparable, V any](derive func(*Catalog, K) V) *Memo[K, V] { return &Memo[K, V]{derive} }
 
 // Of returns the value for c and key.
 func (m *Memo[K, V]) Of(c *Catalog, key K) V {
-	at := memoKey[K]{weak.Make(c), key}
-	value, known := m.values.Load(at)
+	at := memoKey[K, V]{m, key}
+	value, known := c.derived.Load(at)
 	if !known {
-		if value, known = m.values.LoadOrStore(at, sync.OnceValue(func() V { return m.derive(at.catalog.Value(), key) })); !known {
-			runtime.AddCleanup(c, func(at memoKey[K]) { m.values.Delete(at) }, at)
-		}
+		value, _ = c.derived.LoadOrStore(at, sync.OnceValue(func() V { return m.derive(c, key) }))
 	}
-	defer runtime.KeepAlive(c)
 	return value.(func() V)()
 }

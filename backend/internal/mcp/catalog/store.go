@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	lru "github.com/hashicorp/golang-lru/v2"
@@ -28,6 +29,7 @@ type Store struct {
 	loaded sync.Map // from key to the *Catalog in its file, which is nil if there is none
 	// unsaved holds the catalogs that have no file to come back from.
 	unsaved *lru.Cache[string, *Catalog]
+	grown   atomic.Bool // since the last prune
 }
 
 // stored holds JSON as strings, which come back byte for byte; embedded JSON would be compacted and escaped anew.
@@ -80,12 +82,15 @@ func (s *Store) Put(key string, c *Catalog, persist bool) error {
 	return err
 }
 
-// Retain frees the memory of all saved catalogs but those of the keys.
+// Retain frees the memory of all saved catalogs but those of the keys, and brings the folder back within its limits.
 func (s *Store) Retain(keys map[string]bool) {
 	for key := range s.loaded.Range {
 		if !keys[key.(string)] {
 			s.loaded.Delete(key)
 		}
+	}
+	if s.grown.Swap(false) {
+		s.prune()
 	}
 }
 
@@ -103,7 +108,7 @@ func (s *Store) save(key string, c *Catalog) error {
 	if c == nil {
 		return nil
 	}
-	defer s.prune()
+	s.grown.Store(true)
 	return file.Save(encode(c))
 }
 
@@ -146,7 +151,7 @@ func encode(c *Catalog) *stored {
 	return content
 }
 
-// prune removes the files that were used longest ago. What it cannot remove, the next Put tries again.
+// prune removes the files that were used longest ago.
 func (s *Store) prune() {
 	entries, _ := os.ReadDir(s.dir)
 	var files []fs.FileInfo

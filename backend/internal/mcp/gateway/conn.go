@@ -160,7 +160,8 @@ func (c *Conn) shut(cause error) {
 		c.relink(name, nil)
 	}
 	c.clock.stop()
-	c.sink = nil
+	// A server remembers its last callers, and through them would keep every catalog that they were offered.
+	c.sink, c.routes, c.listed = nil, c.routes.withoutCatalogs(), shownTools{}
 }
 
 func (c *Conn) after(delay time.Duration, task func()) *time.Timer {

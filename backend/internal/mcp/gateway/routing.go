@@ -38,6 +38,15 @@ func newRoutingTable(view *View) *routingTable {
 	return m
 }
 
+func (m *routingTable) withoutCatalogs() *routingTable {
+	view := *m.view
+	view.Servers = nil
+	for _, s := range m.servers {
+		view.Servers = append(view.Servers, Server{Name: s.Name})
+	}
+	return newRoutingTable(&view)
+}
+
 // onlyCatalog returns the catalog of the server that a single view stands in for, if that is known.
 func (m *routingTable) onlyCatalog() *catalog.Catalog {
 	if !m.view.Single || len(m.servers) == 0 {

@@ -6,9 +6,9 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"maps"
-	"os"
 	"slices"
 	"strings"
+	"sync"
 
 	"mcpool/backend/internal/mcp/catalog"
 	"mcpool/backend/internal/platform/redact"
@@ -39,35 +39,41 @@ func (p *Policy) textsFile(id string) state.File[map[string]string] {
 	return state.File[map[string]string]{Path: p.dirs.StatePath("tools", id+".json"), Version: 1}
 }
 
-// loadAccepted takes a damaged file to accept nothing, so that the user reviews all the tools of its server.
-func (p *Policy) loadAccepted() {
-	files, _ := os.ReadDir(p.dirs.StatePath("tools", "accepted"))
-	for _, file := range files {
-		if id, isState := strings.CutSuffix(file.Name(), ".json"); isState {
-			tools, err := p.acceptedFile(id).Load()
-			if err != nil {
-				tools = nil
-			}
-			p.accepted.Store(id, tools)
-		}
+// Release frees the memory of the accepted tools. Each server's are read again when they are needed.
+func (p *Policy) Release() {
+	p.saving.Lock()
+	defer p.saving.Unlock()
+	accepted := new(sync.Map)
+	for id, tools := range p.unmigrated {
+		accepted.Store(id, tools)
 	}
+	p.accepted.Store(accepted)
 }
 
-func (p *Policy) acceptedOf(s Server) (tools acceptedTools, seenBefore bool) {
-	value, seenBefore := p.accepted.Load(fileID(s))
-	tools, _ = value.(acceptedTools)
-	return tools, seenBefore
+// acceptedOf returns nil for a server that has never been listed. A damaged file accepts nothing, so that the user reviews
+// all the tools of its server.
+func (p *Policy) acceptedOf(id string) acceptedTools {
+	accepted := p.accepted.Load()
+	value, known := accepted.Load(id)
+	if !known {
+		tools, err := p.acceptedFile(id).Load()
+		if err != nil {
+			tools = acceptedTools{}
+		}
+		value, _ = accepted.LoadOrStore(id, tools)
+	}
+	return value.(acceptedTools)
 }
 
 // AcceptFirst accepts the first tools that a server ever lists. An ACP host's server has no past, and is ignored.
 func (p *Policy) AcceptFirst(s Server, c *catalog.Catalog, masker *redact.Masker) error {
-	if _, seenBefore := p.acceptedOf(s); seenBefore || s.File == "" || c == nil || len(c.Tools) == 0 {
+	if s.File == "" || c == nil || len(c.Tools) == 0 || p.acceptedOf(fileID(s)) != nil {
 		return nil
 	}
 	p.saving.Lock()
 	defer p.saving.Unlock()
 	// Unreadable rules may be of format 1, and so hold what was accepted.
-	if _, seenBefore := p.acceptedOf(s); seenBefore || p.Problem() != nil {
+	if p.acceptedOf(fileID(s)) != nil || p.Problem() != nil {
 		return nil
 	}
 	return p.accept(s, c.Tools, masker)
@@ -78,8 +84,7 @@ func (p *Policy) accept(s Server, tools []catalog.Item, masker *redact.Masker) e
 	id, texts, accepted := fileID(s), map[string]string{}, acceptedTools{}
 	oldTexts, _ := p.textsFile(id).Load() // they only serve to show a difference
 	maps.Copy(texts, oldTexts)
-	before, _ := p.acceptedOf(s)
-	maps.Copy(accepted, before)
+	maps.Copy(accepted, p.acceptedOf(id))
 	for _, tool := range tools {
 		text := textOf(tool)
 		versions := append(slices.Clone(accepted[tool.Name].Versions), digest(text))
@@ -97,7 +102,7 @@ func (p *Policy) saveAccepted(id string, tools acceptedTools) error {
 		return err
 	}
 	delete(p.unmigrated, id)
-	p.accepted.Store(id, tools)
+	p.accepted.Load().Store(id, tools)
 	return nil
 }
 

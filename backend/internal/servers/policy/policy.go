@@ -23,7 +23,7 @@ type Server struct {
 	Agent string
 }
 
-// Policy is safe for concurrent use. Its readers take no lock and do no I/O.
+// Policy is safe for concurrent use. Its readers take no lock, and checking a call does no I/O.
 type Policy struct {
 	Approvals Approvals
 	// AgentID, if set, gives the id of an agent that connected without one and so goes by the name in its handshake.
@@ -31,9 +31,10 @@ type Policy struct {
 
 	dirs state.Dirs
 	// saving lets one change run at a time. It is held while the change is written, so no call's path takes it.
-	saving   sync.Mutex
-	rules    atomic.Pointer[ruleSet]
-	accepted sync.Map // from fileID to acceptedTools, which is replaced and never changed
+	saving sync.Mutex
+	rules  atomic.Pointer[ruleSet]
+	// accepted maps a fileID to the acceptedTools that were read or saved since the last Release.
+	accepted atomic.Pointer[sync.Map]
 	// unmigrated holds the accepted tools of a tools.json in format 1, until they have files of their own.
 	unmigrated map[string]acceptedTools
 }
@@ -41,7 +42,7 @@ type Policy struct {
 // Open reads what is stored. If the rules cannot be read, every tool is off and Problem says why.
 func Open(dirs state.Dirs) *Policy {
 	p := &Policy{dirs: dirs}
-	p.loadAccepted()
+	p.Release()
 	p.loadRules()
 	return p
 }

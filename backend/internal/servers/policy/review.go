@@ -36,8 +36,11 @@ var summaries = catalog.NewMemo(func(c *catalog.Catalog, _ struct{}) (all []summ
 })
 
 func (p *Policy) changes(s Server, c *catalog.Catalog) (changes []change) {
-	accepted, seenBefore := p.acceptedOf(s)
-	if !seenBefore || c == nil {
+	if c == nil {
+		return nil
+	}
+	accepted := p.acceptedOf(fileID(s))
+	if accepted == nil {
 		return nil
 	}
 	for i, now := range summaries.Of(c, struct{}{}) {

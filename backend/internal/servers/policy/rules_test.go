@@ -95,7 +95,7 @@ func TestTheMostSpecificRuleWinsAndAmongEqualsTheStrictest(t *testing.T) {
 		for text := range strings.SplitSeq(rules, ",") {
 			all = append(all, rule(text))
 		}
-		p := &Policy{}
+		p := Open(state.Dirs{State: t.TempDir()})
 		p.rules.Store(newRuleSet(all))
 		if got := withheld(p, inShop, tools(query, list, drop, dropTemp)); got != want {
 			t.Errorf("%s: withheld %q, want %q", rules, got, want)

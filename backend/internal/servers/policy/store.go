@@ -101,7 +101,8 @@ func (p *Policy) migrate(old stored) {
 			for tool, versions := range byTool {
 				tools[tool] = acceptedTool{Versions: versions, Risks: risksOf([]byte(texts[tool]))}
 			}
-			if _, newer := p.accepted.LoadOrStore(id, tools); !newer {
+			if _, err := os.Stat(p.acceptedFile(id).Path); err != nil { // a file of its own is newer
+				p.accepted.Load().Store(id, tools)
 				p.unmigrated[id] = tools
 			}
 		}

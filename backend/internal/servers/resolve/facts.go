@@ -1,7 +1,10 @@
 package resolve
 
 import (
-	"maps"
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -25,43 +28,57 @@ type fact struct {
 	CopyBytes uint64 `json:"copyBytes,omitempty"`
 }
 
-// facts are by entry id. Readers never wait for the disk.
+// facts are by entry id, in one file each. Readers never wait for the disk.
 type facts struct {
-	file    state.File[map[string]fact]
-	current atomic.Pointer[map[string]fact]
-	editing sync.Mutex
-	saving  sync.Mutex
-	saved   *map[string]fact // guarded by saving
+	dir     string
+	entries sync.Map // from the id to its *factEntry
+}
+
+type factEntry struct {
+	changing sync.Mutex
+	current  atomic.Pointer[fact]
 }
 
 func openFacts(dirs state.Dirs) *facts {
-	f := &facts{file: state.File[map[string]fact]{Path: dirs.StatePath("facts.json"), Version: 1}}
-	all, _ := f.file.LoadOrReset() // all of it is learnt again
-	maps.DeleteFunc(all, func(_ string, old fact) bool { return time.Since(time.UnixMilli(old.ListedAt)) > forgetAfter })
-	f.current.Store(&all)
+	f := &facts{dir: dirs.StatePath("facts")}
+	files, _ := os.ReadDir(f.dir)
+	for _, file := range files {
+		id := strings.TrimSuffix(file.Name(), ".json")
+		if stored, err := f.file(id).Load(); time.Since(time.UnixMilli(stored.ListedAt)) < forgetAfter {
+			f.entry(id).current.Store(&stored)
+		} else if !errors.Is(err, state.ErrNewer) {
+			_ = os.Remove(filepath.Join(f.dir, file.Name())) // it is learnt again
+		}
+	}
 	return f
 }
 
-func (f *facts) get(id string) fact { return (*f.current.Load())[id] }
+func (f *facts) file(id string) state.File[fact] {
+	return state.File[fact]{Path: filepath.Join(f.dir, id+".json"), Version: 1}
+}
+
+func (f *facts) entry(id string) *factEntry {
+	fresh := new(factEntry)
+	fresh.current.Store(new(fact))
+	entry, _ := f.entries.LoadOrStore(id, fresh)
+	return entry.(*factEntry)
+}
+
+func (f *facts) get(id string) fact {
+	if entry, known := f.entries.Load(id); known {
+		return *entry.(*factEntry).current.Load()
+	}
+	return fact{}
+}
 
 func (f *facts) change(id string, edit func(*fact)) error {
-	f.editing.Lock()
-	all, changed := map[string]fact{}, f.get(id)
-	maps.Copy(all, *f.current.Load())
+	entry := f.entry(id)
+	entry.changing.Lock()
+	defer entry.changing.Unlock()
+	changed := *entry.current.Load()
 	edit(&changed)
-	all[id] = changed
-	f.current.Store(&all)
-	f.editing.Unlock()
-
-	// Of the changes that wait here, the first saves them all.
-	f.saving.Lock()
-	defer f.saving.Unlock()
-	latest := f.current.Load()
-	if latest == f.saved {
-		return nil
-	}
-	f.saved = latest
-	return f.file.Save(*latest)
+	entry.current.Store(&changed)
+	return f.file(id).Save(changed)
 }
 
 // NoteStrayQuestion records that a shared server asked a question which no session could be found for.

@@ -141,6 +141,7 @@ func (a *Attachment) Close() {
 	a.moving.Lock()
 	defer a.moving.Unlock()
 	a.hub.leave(a.session.Load(), a, false)
+	a.view.Store(nil) // with its catalogs, since a server remembers its last callers
 }
 
 // leave takes a connection out of a session, with the servers that it brought. Those that are the session's own end at

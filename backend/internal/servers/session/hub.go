@@ -60,7 +60,7 @@ type Hub struct {
 func New(ctx context.Context, parts Parts) *Hub {
 	h := &Hub{Parts: parts, notes: make(chan func(), maxNotes), projects: map[string]*project{}, sessions: map[string]*session{}}
 	h.Pool = pool.New[*launch.Process](poolPolicy(parts.Registry.Settings()), h.onEvent)
-	h.sweep = time.AfterFunc(sweepAfter, h.releaseCatalogs)
+	h.sweep = time.AfterFunc(sweepAfter, h.releaseUnused)
 	parts.Starter.Outdated = h.Refresh
 	go h.writeNotes(ctx)
 	parts.Registry.Subscribe(h.configChanged)

@@ -125,8 +125,9 @@ func (h *Hub) writeNotes(ctx context.Context) {
 	}
 }
 
-// releaseCatalogs frees the memory of the catalogs that no session needs. They stay on disk.
-func (h *Hub) releaseCatalogs() {
+// releaseUnused frees the memory of what no session needs. Catalogs and accepted tools stay on disk.
+func (h *Hub) releaseUnused() {
+	h.closeDormant()
 	needed := map[*resolve.Server]string{}
 	h.read(func() {
 		for _, s := range h.sessions {
@@ -136,4 +137,5 @@ func (h *Hub) releaseCatalogs() {
 		}
 	})
 	h.Resolver.Release(needed)
+	h.Policy.Release()
 }
