@@ -2,6 +2,7 @@ package bench
 
 import (
 	"fmt"
+	"slices"
 	"testing"
 	"time"
 
@@ -54,14 +55,21 @@ func (l load) firstStart(b *testing.B, giveBack bool) (spent time.Duration, memo
 	return spent, memory, afterwards
 }
 
+// A start's CPU time varies by a fifth, so the figure is the median of several pairs' ratios.
 func BenchmarkTenfold(b *testing.B) {
-	const about = 12
+	const about, pairs = 12, 5
 	for _, loads := range [][2]load{{{5, 2, 2}, {50, 2, 2}}, {{1, 1, 10}, {1, 1, 100}}} {
-		usualCPU, usualMemory, _ := loads[0].firstStart(b, false)
-		spent, memory, afterwards := loads[1].firstStart(b, true)
-		growth := float64(spent) / float64(usualCPU)
-		report(loads[1].String(), fmt.Sprintf("%.1fx the CPU (%v) and %.1fx the memory (%.0f MiB) of a tenth", growth, spent.Round(time.Millisecond), memory/usualMemory, memory),
-			"about 10x", growth <= about && memory <= about*usualMemory)
+		var cpuGrowths, memoryGrowths, memories []float64
+		var afterwards float64
+		for pair := range pairs {
+			usualCPU, usualMemory, _ := loads[0].firstStart(b, false)
+			spent, memory, left := loads[1].firstStart(b, pair == 0)
+			cpuGrowths, memoryGrowths = append(cpuGrowths, float64(spent)/float64(usualCPU)), append(memoryGrowths, memory/usualMemory)
+			memories, afterwards = append(memories, memory), max(afterwards, left)
+		}
+		report(loads[1].String(), fmt.Sprintf("%.1fx the CPU (%.1f to %.1f) and %.1fx the memory (%.0f MiB) of a tenth",
+			median(cpuGrowths), slices.Min(cpuGrowths), slices.Max(cpuGrowths), median(memoryGrowths), median(memories)),
+			"about 10x", median(cpuGrowths) <= about && median(memoryGrowths) <= about)
 		report("  a minute after the agents have left", fmt.Sprintf("%.1f MiB", afterwards), "20 MiB or less", afterwards <= 20)
 	}
 }
