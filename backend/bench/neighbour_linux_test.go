@@ -40,7 +40,7 @@ func BenchmarkNeighbour(b *testing.B) {
 		{"a 30 MiB result", fmt.Sprintf(`"size":%d`, 30*mebibyte)},
 	} {
 		var medians, tails []float64
-		for range 9 {
+		for range rounds {
 			quiet50, quiet99 := during(func() { time.Sleep(300 * time.Millisecond) })
 			p50, p99 := during(func() {
 				loud.start("tools/call", `{"name":"loud__tool_0","_meta":{"progressToken":1},"arguments":{`+noise[1]+`}}`)

@@ -5,7 +5,10 @@ import (
 	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
+	"sync"
 	"time"
+
+	"mcpool/backend/internal/mcp/wire"
 )
 
 // All of the daemon's tuning is in this file and its neighbours. docs/performance.md has the figures.
@@ -23,9 +26,30 @@ const (
 // tune fits Go's runtime to a relay, until ctx is done.
 func tune(ctx context.Context) {
 	runtime.GOMAXPROCS(1) // waking a second thread for each message costs more than relaying it
+	begin := new(secondThread).begin
+	wire.OnHugeLine.Store(&begin)
 	ballast := make([]byte, headroom)
 	releaseAtRest(ctx)
 	runtime.KeepAlive(ballast)
+}
+
+// secondThread serves the other calls while huge messages are read and checked, which takes about a millisecond a MiB.
+type secondThread struct {
+	mu   sync.Mutex
+	huge int
+}
+
+func (t *secondThread) add(huge int) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.huge += huge
+	runtime.GOMAXPROCS(1 + min(t.huge, 1))
+}
+
+func (t *secondThread) begin() (done func()) {
+	t.add(1)
+	runtime.GC() // the last huge message is garbage by now, and this one can have its place
+	return func() { t.add(-1) }
 }
 
 // releaseAtRest gives memory back soon after work ends. Go alone keeps twice the live heap, and a peak for minutes.

@@ -4,21 +4,23 @@ import (
 	"bytes"
 	"errors"
 	"io"
-	"runtime"
 	"sync"
+	"sync/atomic"
 )
 
 const (
 	idleBuffer = 8 << 10
 	chunkSize  = 256 << 10
-	// hugeLine is where a collection takes less time than reading the line does.
-	hugeLine = 8 << 20
+	hugeLine   = 4 << 20
 	// endlessLine is how much of one line is skipped before the stream is given up.
 	endlessLine = 16 * MaxMessage
 )
 
 // ErrEndless ends a stream whose line never ends.
 var ErrEndless = errors.New("a line of over 1 GiB has no end")
+
+// OnHugeLine, if set, is called when a line turns out to have several MiB, and done when its reader asks for the next.
+var OnHugeLine atomic.Pointer[func() (done func())]
 
 var (
 	chunks        = sync.Pool{New: func() any { return new([chunkSize]byte) }}
@@ -33,6 +35,7 @@ type Reader struct {
 	err    error
 	// skipping is set while the rest of a line that was reported as too large is still to come.
 	skipping bool
+	hugeDone func()
 }
 
 // NewReader reads from source.
@@ -42,7 +45,13 @@ func NewReader(source io.Reader) *Reader {
 
 // Next returns the next line that is not blank, trimmed, for the caller to keep. A line past MaxMessage gives a
 // *Malformed, after which reading can go on; any other error is final.
-func (r *Reader) Next() ([]byte, error) {
+func (r *Reader) Next() (_ []byte, err error) {
+	r.endHuge()
+	defer func() {
+		if err != nil {
+			r.endHuge()
+		}
+	}()
 	if r.skipping {
 		r.skipping = false
 		if _, err := r.skipLine(nil); err != nil {
@@ -59,6 +68,13 @@ func (r *Reader) Next() ([]byte, error) {
 		}
 	}
 	return nil, r.err
+}
+
+func (r *Reader) endHuge() {
+	if r.hugeDone != nil {
+		r.hugeDone()
+		r.hugeDone = nil
+	}
 }
 
 // Ready reports whether a message has arrived whole, so that Next will return it without waiting.
@@ -92,6 +108,8 @@ func (r *Reader) longLine() ([]byte, error) {
 	for ended := false; !ended && r.err == nil; {
 		if size > MaxMessage {
 			return nil, r.refuse(pieces)
+		} else if begin := OnHugeLine.Load(); begin != nil && size > hugeLine && r.hugeDone == nil {
+			r.hugeDone = (*begin)()
 		}
 		if len(free) == 0 {
 			chunk, _ := chunks.Get().(*[chunkSize]byte)
@@ -105,9 +123,6 @@ func (r *Reader) longLine() ([]byte, error) {
 	}
 	if size > MaxMessage {
 		return nil, TooLarge(pieces[0], lastBytes(pieces))
-	}
-	if size > hugeLine {
-		runtime.GC() // the last such line is garbage by now, and this one can have its place
 	}
 	return bytes.Join(pieces, nil), nil
 }
