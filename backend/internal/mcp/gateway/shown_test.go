@@ -3,8 +3,11 @@ package gateway
 import (
 	"errors"
 	"fmt"
+	"runtime"
 	"strings"
 	"testing"
+	"testing/synctest"
+	"weak"
 
 	"mcpool/backend/internal/mcp/catalog"
 )
@@ -65,5 +68,21 @@ func TestABlockedServersNameIsNoMessageToTheModel(t *testing.T) {
 		}
 		agent.request(2, "tools/call", fmt.Sprintf(`{"name":"mcp_connect","arguments":{"server":%q}}`, label))
 		agent.expect(isError, "untrusted project")
+	})
+}
+
+func TestAServerThatRemembersAnAgentKeepsNoCatalogOfAnother(t *testing.T) {
+	play(t, func(t *testing.T, st *fakeBackend) {
+		server, other := st.server("s", legacy, "work"), &catalog.Catalog{}
+		st.set("other", func(s *Server) { s.Catalog = other })
+		offered, agent := weak.Make(other), st.agent(legacy)
+		agent.request(1, "tools/call", `{"name":"s__work"}`)
+		server.expect(`"name":"work"`)
+		_ = agent.conn.Close()
+		synctest.Wait()
+		st.set("other", func(s *Server) { s.Catalog = nil })
+		if runtime.GC(); offered.Value() != nil {
+			t.Error("the catalog is still in memory")
+		}
 	})
 }

@@ -155,3 +155,19 @@ func TestASlowReaderIsNeverGivenUp(t *testing.T) {
 		}
 	})
 }
+
+func TestEveryHugeLineThatIsBegunIsDone(t *testing.T) {
+	begun, open := 0, 0
+	begin := func() func() { begun++; open++; return func() { open-- } }
+	OnHugeLine.Store(&begin)
+	defer OnHugeLine.Store(nil)
+	huge := strings.Repeat("x", hugeLine+2*chunkSize) + "\n"
+	r := NewReader(strings.NewReader(huge + "small\n" + strings.Repeat("x", MaxMessage+1) + "\n" + huge))
+	var opens []int
+	for err := error(nil); !errors.Is(err, io.EOF); opens = append(opens, open) {
+		_, err = r.Next()
+	}
+	if !slices.Equal(opens, []int{1, 0, 0, 1, 0}) || begun != 3 {
+		t.Errorf("%d were begun, and after each line %v were open", begun, opens)
+	}
+}

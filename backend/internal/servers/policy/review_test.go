@@ -50,6 +50,7 @@ func TestAToolThatGainsHiddenTextOrACredentialFileIsWithheldUntilAccepted(t *tes
 	} {
 		p, after := open(t, state.DirsAt(t.TempDir())), tools(c.after)
 		must(t, p.AcceptFirst(inShop, tools(c.before), nil))
+		p.Release()
 		review := p.Review(inShop, after, nil)
 		warnings, dangerous := review.Changes[0].Warnings, c.warning != ""
 		if withheld(p, inShop, after) != "" != dangerous || len(warnings) > 0 != dangerous || dangerous && !strings.Contains(warnings[0].String(), c.warning) {

@@ -186,6 +186,9 @@ func TestAMigrationThatCannotBeSavedLosesNothing(t *testing.T) {
 		t.Fatalf("the rules are %v", p.Rules())
 	}
 	must(t, os.Remove(obstacle))
+	if p.Release(); len(p.Changed(inShop, tools(query, drop))) != 1 {
+		t.Error("what was accepted is forgotten")
+	}
 	must(t, p.Set(rule("ask query")))
 	if p = open(t, dirs); len(p.Rules()) != 4 || len(p.Changed(inShop, tools(query, drop))) != 1 {
 		t.Errorf("the rules are %v", p.Rules())

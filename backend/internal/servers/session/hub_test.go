@@ -226,6 +226,17 @@ func TestSessionsAndProjectsThatComeAndGoLeaveLittleBehind(t *testing.T) {
 	if projects := f.Snapshots(); len(projects) != most || f.project(root) != nil {
 		t.Errorf("%d projects are left, and the first is %v", len(projects), f.project(root))
 	}
+
+	var together []*Attachment
+	for range most {
+		together = append(together, f.connect(api.ConnectRequest{Origin: in(f.newProject())}))
+	}
+	for _, a := range together {
+		a.Close()
+	}
+	if f.releaseUnused(); len(f.Snapshots()) != most {
+		t.Errorf("%d projects are left of agents that went together", len(f.Snapshots()))
+	}
 }
 
 func TestAProjectWhoseFolderHangsDelaysNoOther(t *testing.T) {
