@@ -1,8 +1,6 @@
 package catalog
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
 	"errors"
 	"io/fs"
 	"os"
@@ -113,8 +111,7 @@ func (s *Store) save(key string, c *Catalog) error {
 }
 
 func (s *Store) file(key string) state.File[*stored] {
-	sum := sha256.Sum256([]byte(key))
-	return state.File[*stored]{Path: filepath.Join(s.dir, hex.EncodeToString(sum[:16])+".json"), Version: 1}
+	return state.File[*stored]{Path: filepath.Join(s.dir, state.Digest(key)+".json"), Version: 1}
 }
 
 func (s *Store) load(key string) *Catalog {

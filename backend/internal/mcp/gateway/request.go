@@ -2,10 +2,10 @@ package gateway
 
 import (
 	"fmt"
-	"strings"
 	"time"
 
 	"mcpool/backend/internal/mcp/wire"
+	"mcpool/backend/internal/platform/redact"
 )
 
 // agent is what the sender of a request has said of itself.
@@ -178,10 +178,4 @@ func (r *request) alsoOnCancel(undo func()) {
 }
 
 // clip shortens a stranger's text for a message.
-func clip(text string) string {
-	const most = 200
-	if len(text) <= most {
-		return text
-	}
-	return strings.ToValidUTF8(text[:most], "") + "…"
-}
+func clip(text string) string { return redact.Cut(text, 200) }

@@ -53,3 +53,11 @@ func unseen(r rune) bool {
 	return !unicode.IsPrint(r) && r != ideographicSpace ||
 		unicode.In(r, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point)
 }
+
+// Cut shortens a text to about most bytes. It copies what it keeps, so that a long text can be freed.
+func Cut(text string, most int) string {
+	if len(text) <= most {
+		return text
+	}
+	return strings.ToValidUTF8(text[:most], "") + "…"
+}

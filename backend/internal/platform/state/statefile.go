@@ -1,11 +1,14 @@
 package state
 
 import (
+	"crypto/sha256"
+	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"mcpool/backend/message"
 )
@@ -117,4 +120,10 @@ func Replace(path string, content []byte, mode fs.FileMode) error {
 		_ = os.Remove(temp.Name())
 	}
 	return err
+}
+
+// Digest makes a file name or key of any texts. Stored files go by it, so it cannot change.
+func Digest(texts ...string) string {
+	sum := sha256.Sum256([]byte(strings.Join(texts, "\x00")))
+	return hex.EncodeToString(sum[:16])
 }

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
-	"strings"
 	"time"
 	"unicode/utf8"
 
@@ -12,6 +11,7 @@ import (
 	"github.com/tidwall/pretty"
 
 	"mcpool/backend/api"
+	"mcpool/backend/internal/platform/redact"
 	"mcpool/backend/message"
 )
 
@@ -41,10 +41,10 @@ func entryOf(call Call, withPayload bool) entry {
 		e.DurationMs = float64(e.At - e.Time)
 	}
 	e.Arguments = shorten(e.Arguments, beforeMasking)
-	e.Tool, e.Server = cut(e.Tool, beforeMasking.text), cut(e.Server, beforeMasking.text)
+	e.Tool, e.Server = redact.Cut(e.Tool, beforeMasking.text), redact.Cut(e.Server, beforeMasking.text)
 	if e.Outcome == api.OutcomeError && e.Reason.IsZero() {
 		said := gjson.GetManyBytes(call.Reply, "error.message", `result.content.#(type=="text").text`)
-		e.Reason = message.Text(cut(cmp.Or(said[0].Str, said[1].Str), beforeMasking.text))
+		e.Reason = message.Text(redact.Cut(cmp.Or(said[0].Str, said[1].Str), beforeMasking.text))
 	}
 	if withPayload && e.RequestBytes+e.ResultBytes <= maxPayload {
 		e.payload = &api.Payload{Request: call.Request, Reply: call.Reply}
@@ -69,7 +69,7 @@ func (l *Log) maskedAmong(a api.Activity, seen map[string]string) api.Activity {
 	text := func(text string) string {
 		masked, known := seen[text]
 		if !known {
-			masked = cut(l.masker.Mask(text), afterMasking.text)
+			masked = redact.Cut(l.masker.Mask(text), afterMasking.text)
 			seen[text] = masked
 		}
 		return masked
@@ -96,14 +96,6 @@ func (l *Log) maskedPayload(payload api.Payload) api.Payload {
 		}
 	}
 	return payload
-}
-
-// cut copies what it keeps, so that the long text can be freed.
-func cut(text string, most int) string {
-	if len(text) <= most {
-		return text
-	}
-	return strings.ToValidUTF8(text[:most], "") + ellipsis
 }
 
 // shorten returns valid, compact JSON within limits, with escapes written one way so that a search finds them. Each text is cut
@@ -168,4 +160,4 @@ func (s *shortener) members(v gjson.Result, depth int) {
 	s.out.WriteByte(brackets[1])
 }
 
-func (s *shortener) quote(text string) { s.out.Write(quoted(cut(text, s.text))) }
+func (s *shortener) quote(text string) { s.out.Write(quoted(redact.Cut(text, s.text))) }

@@ -3,8 +3,6 @@ package install
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
 	"encoding/json"
 	"slices"
 	"strings"
@@ -12,6 +10,7 @@ import (
 	"mcpool/backend/api"
 	"mcpool/backend/internal/config"
 	"mcpool/backend/internal/config/registry"
+	"mcpool/backend/internal/platform/state"
 	"mcpool/backend/internal/servers/mcpregistry"
 	"mcpool/backend/internal/servers/sandbox"
 	"mcpool/backend/message"
@@ -57,8 +56,7 @@ func (s *Service) plan(ctx context.Context, request api.InstallRequest, from mcp
 		_, err := s.Editor.Draft(p.add)
 		p.obstruct(err)
 	}
-	sum := sha256.Sum256(slices.Concat(p.add.Entry, encode([]any{p.As, p.Global, p.root, p.add.Digest, p.Listing.Version})))
-	p.Digest = hex.EncodeToString(sum[:16])
+	p.Digest = state.Digest(string(p.add.Entry), string(encode([]any{p.As, p.Global, p.root, p.add.Digest, p.Listing.Version})))
 	return p, nil
 }
 

@@ -3,8 +3,6 @@ package install
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
 	"slices"
 	"strings"
 
@@ -37,8 +35,7 @@ type release struct {
 }
 
 func (s *Service) receiptFile(entry *config.Entry) state.File[receipt] {
-	sum := sha256.Sum256([]byte(entry.SecretFile() + "\x00" + entry.Name))
-	return state.File[receipt]{Path: s.Dirs.StatePath("installed", hex.EncodeToString(sum[:8])+".json"), Version: 1}
+	return state.File[receipt]{Path: s.Dirs.StatePath("installed", state.Digest(entry.SecretFile(), entry.Name)[:16]+".json"), Version: 1}
 }
 
 // installed is an entry that still runs what its receipt names.

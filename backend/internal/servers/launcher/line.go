@@ -9,6 +9,7 @@ import (
 
 	"mcpool/backend/internal/platform/environ"
 	"mcpool/backend/internal/platform/proctree"
+	"mcpool/backend/internal/platform/state"
 )
 
 // tool is one launcher.
@@ -124,7 +125,7 @@ var managerVariables = []string{"HOME", "USERPROFILE", "APPDATA", "LOCALAPPDATA"
 func (l *line) key() string {
 	env := environ.Only(l.spec.Env, slices.Concat(managerVariables, l.tool.variables())...)
 	slices.Sort(env)
-	return digest(slices.Concat([]string{l.program, l.spec.Dir, l.word}, l.flagWords(), env))
+	return state.Digest(slices.Concat([]string{l.program, l.spec.Dir, l.word}, l.flagWords(), env)...)
 }
 
 // upwards returns the files of those names in the working folder and in each one above it.

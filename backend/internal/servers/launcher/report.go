@@ -2,8 +2,6 @@ package launcher
 
 import (
 	"bytes"
-	"crypto/sha256"
-	"encoding/hex"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -16,6 +14,7 @@ import (
 	"mcpool/backend/internal/config/userfile"
 	"mcpool/backend/internal/platform/environ"
 	"mcpool/backend/internal/platform/proctree"
+	"mcpool/backend/internal/platform/state"
 )
 
 // report is what a launcher would start for one line. It never changes once it is kept.
@@ -49,7 +48,7 @@ func (r *report) basis(l *line) string {
 	files := slices.Concat([]string{l.program, r.Program, r.Manifest}, r.Watched, l.tool.settings(l), l.tool.localInstalls(l))
 	overwritten := environ.Only(l.spec.Env, names(r.Set)...)
 	slices.Sort(overwritten)
-	return digest(append(overwritten, stamps(files)))
+	return state.Digest(append(overwritten, stamps(files))...)
 }
 
 func (r *report) versionNow() string {
@@ -140,11 +139,6 @@ func stamps(files []string) string {
 		}
 	}
 	return all.String()
-}
-
-func digest(texts []string) string {
-	sum := sha256.Sum256([]byte(strings.Join(texts, "\x00")))
-	return hex.EncodeToString(sum[:16])
 }
 
 func hasFolder(path, name string) bool {

@@ -30,7 +30,7 @@ type knowledge struct {
 }
 
 func (c *Cache) pkg(l *line) *pkg {
-	id := digest(append([]string{l.kind}, l.packages...))
+	id := state.Digest(append([]string{l.kind}, l.packages...)...)
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.packages[id] == nil {

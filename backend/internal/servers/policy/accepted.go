@@ -2,8 +2,6 @@ package policy
 
 import (
 	"bytes"
-	"crypto/sha256"
-	"encoding/hex"
 	"encoding/json"
 	"maps"
 	"slices"
@@ -28,7 +26,7 @@ type acceptedTool struct {
 	Risks risks `json:"risks,omitempty"`
 }
 
-func fileID(s Server) string { return digest(s.File + "\x00" + s.Name) }
+func fileID(s Server) string { return state.Digest(s.File, s.Name) }
 
 func (p *Policy) acceptedFile(id string) state.File[acceptedTools] {
 	return state.File[acceptedTools]{Path: p.dirs.StatePath("tools", "accepted", id+".json"), Version: 1}
@@ -87,7 +85,7 @@ func (p *Policy) accept(s Server, tools []catalog.Item, masker *redact.Masker) e
 	maps.Copy(accepted, p.acceptedOf(id))
 	for _, tool := range tools {
 		text := textOf(tool)
-		versions := append(slices.Clone(accepted[tool.Name].Versions), digest(text))
+		versions := append(slices.Clone(accepted[tool.Name].Versions), state.Digest(text))
 		accepted[tool.Name] = acceptedTool{Versions: versions[max(0, len(versions)-versionsKept):], Risks: risksOf([]byte(text))}
 		texts[tool.Name] = masker.Mask(text)
 	}
@@ -122,9 +120,4 @@ func textOf(tool catalog.Item) string {
 	encoder.SetIndent("", "  ")
 	_ = encoder.Encode(definition) // what was just decoded encodes
 	return text.String()
-}
-
-func digest(text string) string {
-	sum := sha256.Sum256([]byte(text))
-	return hex.EncodeToString(sum[:16])
 }

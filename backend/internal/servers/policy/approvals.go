@@ -5,7 +5,6 @@ import (
 	"context"
 	"crypto/rand"
 	"encoding/json"
-	"errors"
 	"slices"
 	"strings"
 	"sync"
@@ -76,12 +75,6 @@ func (w *waiter) verdict(allowed bool) error {
 		return nil
 	}
 	return api.Fail(api.CodeUnavailable, "rules.denied", "server", w.shown.Server, "tool", w.shown.Tool)
-}
-
-// IsDenial reports whether an error says that the user denied a call, or did not answer.
-func IsDenial(err error) bool {
-	failure, ok := errors.AsType[*api.Error](err)
-	return ok && (failure.ID == "rules.denied" || failure.ID == "rules.unanswered")
 }
 
 // end gives a call its answer, and reports false if it has one already.

@@ -67,7 +67,7 @@ func TestEachAnswerReachesAsFarAsItSays(t *testing.T) {
 			hold(t.Context(), t, p, call)
 			_, err := p.Answer(id, answer)
 			must(t, err)
-			if err := <-result; IsDenial(err) != (answer == api.AnswerDeny) || err != nil && !IsDenial(err) {
+			if err := <-result; isDenial(err) != (answer == api.AnswerDeny) || err != nil && !isDenial(err) {
 				t.Errorf("%s: %v", answer, err)
 			}
 			got := [4]api.RuleAction{verdict(p, call), verdict(p, callOf(inShop, starred)), verdict(p, otherTool), verdict(p, otherAgent)}
@@ -93,7 +93,7 @@ func TestACallWaitsFiveMinutesOrUntilItIsCancelled(t *testing.T) {
 		if cancel(); !errors.Is(<-cancelled, context.Canceled) || len(p.Approvals.List()) != 1 {
 			t.Errorf("still waiting: %v", p.Approvals.List())
 		}
-		if err := <-unanswered; !IsDenial(err) || !strings.Contains(err.Error(), "5 minutes") || time.Since(began) != answerTimeout || len(p.Approvals.List()) > 0 {
+		if err := <-unanswered; !isDenial(err) || !strings.Contains(err.Error(), "5 minutes") || time.Since(began) != answerTimeout || len(p.Approvals.List()) > 0 {
 			t.Errorf("after %v: %v", time.Since(began), err)
 		}
 	})
@@ -122,4 +122,9 @@ func TestANameThatTheServerDoesNotListMeetsEveryRestriction(t *testing.T) {
 			t.Errorf("with %s it is %s", text, verdict(p, call))
 		}
 	}
+}
+
+func isDenial(err error) bool {
+	failure, ok := errors.AsType[*api.Error](err)
+	return ok && (failure.ID == "rules.denied" || failure.ID == "rules.unanswered")
 }

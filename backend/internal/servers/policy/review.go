@@ -11,6 +11,7 @@ import (
 	"mcpool/backend/api"
 	"mcpool/backend/internal/mcp/catalog"
 	"mcpool/backend/internal/platform/redact"
+	"mcpool/backend/internal/platform/state"
 	"mcpool/backend/message"
 )
 
@@ -30,7 +31,7 @@ type summary struct {
 
 var summaries = catalog.NewMemo(func(c *catalog.Catalog, _ struct{}) (all []summary) {
 	for _, tool := range c.Tools {
-		all = append(all, summary{digest(textOf(tool)), sync.OnceValue(func() risks { return risksOf([]byte(textOf(tool))) })})
+		all = append(all, summary{state.Digest(textOf(tool)), sync.OnceValue(func() risks { return risksOf([]byte(textOf(tool))) })})
 	}
 	return all
 })
@@ -95,7 +96,7 @@ func digestOf(changes []change) string {
 	for _, change := range changes {
 		all.WriteString(change.digest)
 	}
-	return digest(all.String())
+	return state.Digest(all.String())
 }
 
 // word matches an escape, a run of letters and digits, or any one character. Chinese has no spaces to go by.

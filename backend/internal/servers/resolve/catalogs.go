@@ -12,6 +12,7 @@ import (
 	"mcpool/backend/internal/config/known"
 	"mcpool/backend/internal/mcp/catalog"
 	"mcpool/backend/internal/platform/redact"
+	"mcpool/backend/internal/platform/state"
 )
 
 // A server whose code the pool cannot see may change its tools unnoticed, so they are listed again after this long.
@@ -50,7 +51,7 @@ func (s *Server) catalogKey(client string) string {
 	if !s.PerSession() {
 		client = ""
 	}
-	return Digest(s.launchID, s.stamp.code, client)
+	return state.Digest(s.launchID, s.stamp.code, client)
 }
 
 // Catalog returns what the server offers a client, or nil if it has not been listed as it would now run.

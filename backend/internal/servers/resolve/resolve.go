@@ -44,7 +44,7 @@ func New(dirs state.Dirs, login *environ.Login, keychain *keychain.Store) *Resol
 
 // emptyDir is where one server runs that must not see a project. No other server or project gets the same.
 func (r *Resolver) emptyDir(project, server string) string {
-	return r.dirs.StatePath("empty", Digest(project, server))
+	return r.dirs.StatePath("empty", state.Digest(project, server))
 }
 
 // MakeDir creates the server's working folder, if that is one of the pool's empty ones.
@@ -144,7 +144,7 @@ func (r *Resolver) plan(s *Server, project *registry.EffectiveConfig, env enviro
 	}
 	s.Stateless = isKnown && !traits.Stateful || !isKnown && s.signs.readOnly && s.signs.stateTool == ""
 	s.inherited, s.compared = env.choose(s, reads)
-	s.launchID = Digest(append([]string{s.entryID}, s.compared...)...)
+	s.launchID = state.Digest(append([]string{s.entryID}, s.compared...)...)
 
 	// An entry that spells out its session's id is still one revision, with one catalog, for all sessions.
 	if s.PerSession() && s.Caller.Session != "" && bytes.Contains(entry.JSON, []byte(sessionVariable)) {
@@ -154,7 +154,7 @@ func (r *Resolver) plan(s *Server, project *registry.EffectiveConfig, env enviro
 }
 
 func (s *Server) idOf(project string, launch *config.Launch) string {
-	return Digest(project, s.Name(), s.hostMark()+launch.Fingerprint())
+	return state.Digest(project, s.Name(), s.hostMark()+launch.Fingerprint())
 }
 
 func (r *Resolver) contextOf(s *Server, project *registry.EffectiveConfig, env []string, session string) config.Context {

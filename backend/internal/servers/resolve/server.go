@@ -4,11 +4,8 @@ package resolve
 
 import (
 	"cmp"
-	"crypto/sha256"
-	"encoding/hex"
 	"errors"
 	"slices"
-	"strings"
 	"time"
 
 	"mcpool/backend/internal/config"
@@ -107,10 +104,4 @@ func Named(servers []*Server, name string) *Server {
 		return servers[i]
 	}
 	return nil
-}
-
-// Digest makes a file name of any texts.
-func Digest(texts ...string) string {
-	sum := sha256.Sum256([]byte(strings.Join(texts, "\x00")))
-	return hex.EncodeToString(sum[:16])
 }

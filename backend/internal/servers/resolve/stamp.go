@@ -9,6 +9,7 @@ import (
 
 	"mcpool/backend/internal/config"
 	"mcpool/backend/internal/platform/proctree"
+	"mcpool/backend/internal/platform/state"
 	"mcpool/backend/internal/servers/launcher"
 )
 
@@ -58,7 +59,7 @@ func fileStamp(path string) string {
 func (s *Server) stamped(with stamp) *Server {
 	stamped := *s
 	stamped.stamp = with
-	stamped.Key.Revision = Digest(s.launchID, with.code, with.folder, s.Sharing.Scope, s.hostMark(), s.protected)
+	stamped.Key.Revision = state.Digest(s.launchID, with.code, with.folder, s.Sharing.Scope, s.hostMark(), s.protected)
 	return &stamped
 }
 

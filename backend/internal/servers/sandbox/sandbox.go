@@ -5,8 +5,6 @@ package sandbox
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
 	"errors"
 	"os"
 	"os/exec"
@@ -48,8 +46,7 @@ type Server struct {
 
 // FolderOf returns the folder that holds an entry's private home, which lasts from one start to the next.
 func FolderOf(dirs state.Dirs, entry *config.Entry) string {
-	sum := sha256.Sum256([]byte(entry.SecretFile() + "\x00" + entry.Name))
-	return dirs.StatePath("sandbox", hex.EncodeToString(sum[:8]))
+	return dirs.StatePath("sandbox", state.Digest(entry.SecretFile(), entry.Name)[:16])
 }
 
 func (s Server) home() string { return filepath.Join(s.Folder, "home") }

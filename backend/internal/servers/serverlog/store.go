@@ -1,14 +1,13 @@
 package serverlog
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
 	"maps"
 	"os"
 	"path/filepath"
 	"sync"
 
 	"mcpool/backend/internal/platform/redact"
+	"mcpool/backend/internal/platform/state"
 )
 
 // Name says whose log it is. Only an editor's server has a Session, and its log lives in memory until Forget.
@@ -58,8 +57,7 @@ func (s *Store) path(name Name) string {
 	if name.Session != "" {
 		return ""
 	}
-	sum := sha256.Sum256([]byte(name.Project + "\x00" + name.Server))
-	return filepath.Join(s.dir, hex.EncodeToString(sum[:16])+".jsonl")
+	return filepath.Join(s.dir, state.Digest(name.Project, name.Server)+".jsonl")
 }
 
 // Forget drops a session's logs, so that another session of that name starts afresh.

@@ -1,11 +1,11 @@
 package session
 
 import (
-	"strings"
 	"time"
 
 	"mcpool/backend/api"
 	"mcpool/backend/internal/mcp/gateway"
+	"mcpool/backend/internal/platform/redact"
 	"mcpool/backend/internal/servers/history"
 	"mcpool/backend/message"
 )
@@ -50,10 +50,4 @@ func (a *Attachment) activityOf(call gateway.Call) api.Activity {
 func millis(d time.Duration) float64 { return float64(d.Microseconds()) / 1000 }
 
 // clip bounds a name that an agent chose.
-func clip(name string) string {
-	const most = 200
-	if len(name) <= most {
-		return name
-	}
-	return strings.ToValidUTF8(name[:most], "") + "…"
-}
+func clip(name string) string { return redact.Cut(name, 200) }

@@ -10,8 +10,8 @@ import (
 	"mcpool/backend/api"
 	"mcpool/backend/internal/config"
 	"mcpool/backend/internal/platform/environ"
+	"mcpool/backend/internal/platform/state"
 	"mcpool/backend/internal/servers/launch"
-	"mcpool/backend/internal/servers/resolve"
 	"mcpool/backend/internal/servers/session"
 	"mcpool/backend/message"
 )
@@ -20,7 +20,7 @@ import (
 type needList []api.Need
 
 func (l *needList) add(need api.Need, identity ...string) {
-	need.ID = string(need.Cause) + "-" + resolve.Digest(identity...)[:12]
+	need.ID = string(need.Cause) + "-" + state.Digest(identity...)[:12]
 	if !slices.ContainsFunc(*l, func(other api.Need) bool { return other.ID == need.ID }) {
 		*l = append(*l, need)
 	}

@@ -6,6 +6,7 @@ import (
 
 	"mcpool/backend/api"
 	"mcpool/backend/internal/config"
+	"mcpool/backend/internal/platform/state"
 	"mcpool/backend/internal/servers/resolve"
 	"mcpool/backend/message"
 )
@@ -61,7 +62,7 @@ func offerAcrossProjects(projects []*report) {
 			s := r.lead
 			if s.Runnable() && s.Entry.Source == config.SourceGlobal && s.Entry.AcrossProjects == nil && !s.Entry.NamesFolder() &&
 				!s.PerSession() && !s.Known && len(r.Instances) > 0 {
-				id := resolve.Digest(slices.Concat([]string{s.Name(), s.Launch.Command}, s.Launch.Args, s.Launch.Env)...)
+				id := state.Digest(slices.Concat([]string{s.Name(), s.Launch.Command}, s.Launch.Args, s.Launch.Env)...)
 				alike[id] = append(alike[id], r)
 			}
 		}
