@@ -151,9 +151,7 @@ func (j *job) saveTrust() error {
 		if err := j.registry.TrustOnly(t.Project, t.entries); err != nil {
 			return err
 		}
-		if !slices.Contains(j.ledger.Trusted, t.Project) {
-			j.ledger.Trusted = append(j.ledger.Trusted, t.Project)
-		}
+		addOnce(&j.ledger.Trusted, t.Project)
 	}
 	return nil
 }

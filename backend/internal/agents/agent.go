@@ -200,9 +200,7 @@ func (a *agent) items() (items []*item) {
 
 func (a *agent) files() (files []string) {
 	for _, s := range a.sections {
-		if !slices.Contains(files, s.file) {
-			files = append(files, s.file)
-		}
+		addOnce(&files, s.file)
 	}
 	return files
 }
@@ -240,6 +238,8 @@ func (a *agent) failure() (err error) {
 }
 
 func (a *agent) source(it *item) source { return source{a.ID, it.section.project, it.name} }
+
+func (a *agent) origin(it *item) origin { return a.job.ledger.origin(a.source(it)) }
 
 // overriding returns the section whose entries replace those of a project's pool files, or nil.
 func (a *agent) overriding(root string) *section {

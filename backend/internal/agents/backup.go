@@ -44,13 +44,13 @@ func placeholder(i int) []byte { return fmt.Appendf(nil, "%s%d_", placeholderSta
 
 // inText is a value as it stands between the quotes of JSON, TOML or YAML.
 func inText(value string) []byte {
-	quoted := formats.Encode(value)
+	quoted := config.Encode(value)
 	return quoted[1 : len(quoted)-1]
 }
 
 func (j *job) credentials(ctx context.Context, s *server) ([]string, error) {
 	def, err := j.pool.resolve(ctx, s)
-	return config.ParseEntry(s.entry.Name, formats.Encode(def)).Literals(), err
+	return config.ParseEntry(s.entry.Name, config.Encode(def)).Literals(), err
 }
 
 func backupFolder(a *agent, path string, texts [2][]byte) string {
@@ -160,9 +160,9 @@ func (w *wirer) hideCredentials(ctx context.Context, path string, b *plannedBack
 	}
 	doc, err := formats.ParseDocument(path, b.texts[0])
 	if err != nil {
-		return false, nil //nolint:nilerr // the file just gets no backup
+		return false, nil // the file just gets no backup
 	}
-	decoded := formats.Encode(doc.Tree)
+	decoded := config.Encode(doc.Tree)
 	return !slices.ContainsFunc(hidden, func(value string) bool { return bytes.Contains(decoded, inText(value)) }), nil
 }
 

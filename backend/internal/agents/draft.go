@@ -88,10 +88,7 @@ func (d *draft) set(s *section, name string, entry formats.Object) {
 		}
 		return (&item{name: name, Entry: d.agent.Read(name, entry, s.project)}).parsed().Target()
 	}
-	change := api.EntryChange{Name: name, Before: target(old), After: target(entry)}
-	if s.folder != "" {
-		change.Project = s.folder
-	}
+	change := api.EntryChange{Name: name, Project: s.folder, Before: target(old), After: target(entry)}
 	d.edits[s.file], d.changes[s.file] = append(d.edits[s.file], edits...), append(d.changes[s.file], change)
 }
 
@@ -102,18 +99,13 @@ func (d *draft) finish() (err error) {
 		if err := d.agent.job.faults[file]; err != nil {
 			return err
 		} else if len(doc.Text) == 0 {
-			doc = d.agent.blank(file)
+			doc, _ = formats.ParseDocument(file, []byte(d.agent.Blank))
 		}
 		if d.next[file], err = doc.Apply(d.edits[file]); err != nil {
 			return err
 		}
 	}
 	return nil
-}
-
-func (a *agent) blank(file string) *formats.Document {
-	doc, _ := formats.ParseDocument(file, []byte(a.Blank))
-	return doc
 }
 
 // dropOwnRejections plans to take back what the first release's merged wiring wrote into the agent's settings.
@@ -133,19 +125,9 @@ func (d *draft) listFiles() {
 	}
 }
 
-func serverIn(s *server) api.ServerIn { return api.ServerIn{Name: s.entry.Name, Project: s.root} }
+func (d *draft) gain(s *server) { addOnce(&d.Gains, api.ServerIn{Name: s.entry.Name, Project: s.root}) }
 
-func (d *draft) gain(s *server) {
-	if !slices.Contains(d.Gains, serverIn(s)) {
-		d.Gains = append(d.Gains, serverIn(s))
-	}
-}
-
-func (d *draft) lose(lost api.ServerIn) {
-	if !slices.Contains(d.Loses, lost) {
-		d.Loses = append(d.Loses, lost)
-	}
-}
+func (d *draft) lose(s *server) { addOnce(&d.Loses, api.ServerIn{Name: s.entry.Name, Project: s.root}) }
 
 // replace writes a file's next text, unless the file has changed since it was read.
 func (j *job) replace(ctx context.Context, next *formats.Document) error {

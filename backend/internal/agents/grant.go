@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"mcpool/backend/api"
-	"mcpool/backend/internal/agents/formats"
 	"mcpool/backend/internal/config"
 )
 
@@ -41,7 +40,7 @@ func (j *job) gridRow(r row) api.GridRow {
 func (a *agent) use(root string, r row) (api.Use, *item) {
 	here := a.overriding(root)
 	for _, it := range slices.Backward(a.itemsIn(root)) {
-		server := cmp.Or(a.job.ledger.origin(a.source(it)).Server, it.name)
+		server := cmp.Or(a.origin(it).Server, it.name)
 		if it.link != nil {
 			server = it.link.server
 		}
@@ -120,18 +119,9 @@ func grantees(typed []string) (ids []string, err error) {
 	if len(typed) == 0 {
 		return nil, api.Fail(api.CodeInvalid, "agents.no-grantee")
 	}
-	for _, name := range typed {
-		if name == config.AllAgents {
-			continue
-		}
-		format, err := formats.Lookup(name)
-		if err != nil {
-			return nil, err
-		}
-		ids = append(ids, format.ID)
-	}
+	ids, err = idsOf(slices.DeleteFunc(slices.Clone(typed), func(name string) bool { return name == config.AllAgents }))
 	if len(ids) < len(typed) {
-		return nil, nil
+		return nil, err
 	}
 	return ids, nil
 }

@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"mcpool/backend/api"
-	"mcpool/backend/internal/agents/formats"
 	"mcpool/backend/internal/config"
 	"mcpool/backend/internal/config/edit"
 	"mcpool/backend/internal/config/known"
@@ -107,9 +106,7 @@ func (j *job) importItem(ctx context.Context, a *agent, it *item, stays message.
 	}
 	found := j.importOf(r.server)
 	found.Notes, found.sources = append(found.Notes, notes...), append(found.sources, a.source(it))
-	if !slices.Contains(found.Agents, a.Name) {
-		found.Agents = append(found.Agents, a.Name)
-	}
+	addOnce(&found.Agents, a.Name)
 	// An untrusted project has no say in one of the user's servers.
 	if !a.off(it) && !a.untrusted(it) {
 		j.share(r.server, a, it)
@@ -129,13 +126,13 @@ func (j *job) leaveOut(a *agent, it *item, why message.Message) *imported {
 
 // parsed is the entry as the pool would read it.
 func (it *item) parsed() *config.Entry {
-	return config.ParseEntry(it.name, formats.Encode(it.Definition))
+	return config.ParseEntry(it.name, config.Encode(it.Definition))
 }
 
 // add plans a server for an entry that matches none. It is off until an agent that has it on shares it.
 func (j *job) add(a *agent, it *item) (s *server, notes []message.Message) {
-	root, text := it.section.project, formats.Encode(it.Definition)
-	earlier := j.pool.named(root, j.ledger.origin(a.source(it)).Server)
+	root, text := it.section.project, config.Encode(it.Definition)
+	earlier := j.pool.named(root, a.origin(it).Server)
 	if earlier.server != nil && earlier.entry == earlier.was && earlier.was.File == config.OwnPlace(j.dirs).Path &&
 		(earlier.root == "") == (root == "") && slices.Equal(earlier.agents, []string{a.ID}) && !a.linksTo(earlier.server) {
 		j.pool.rewrite(earlier.server, earlier.entry.Name, withDefinition(earlier.entry, it.Definition))
@@ -160,7 +157,7 @@ func (a *agent) linksTo(s *server) bool {
 // withDefinition returns an entry's JSON with something else to run.
 func withDefinition(entry *config.Entry, def config.Definition) []byte {
 	rest := config.ObjectOf(entry.JSON).Without("type", "transport", "command", "args", "env", "cwd", "envFile", "url", "headers", "auth").JSON()
-	text := formats.Encode(def)
+	text := config.Encode(def)
 	if len(rest) == len("{}") {
 		return text
 	}
@@ -287,8 +284,8 @@ func (j *job) imported() []api.ImportedServer {
 func literalSecrets(entry *config.Entry) []string {
 	places := list[string]()
 	config.Rewrite(entry.JSON, func(value config.Value) string {
-		if place := cmp.Or(value.Name, value.Key); len(entry.Credentials(value)) > 0 && !slices.Contains(places, place) {
-			places = append(places, place)
+		if len(entry.Credentials(value)) > 0 {
+			addOnce(&places, cmp.Or(value.Name, value.Key))
 		}
 		return value.Text
 	})

@@ -7,6 +7,7 @@ import (
 
 	"mcpool/backend/api"
 	"mcpool/backend/internal/agents/formats"
+	"mcpool/backend/internal/config"
 )
 
 func TestDuplicatesMergeAndNamesakesDoNot(t *testing.T) {
@@ -135,8 +136,8 @@ func TestUndoRemovesOnlyWhatImportAddedAndNobodyNeeds(t *testing.T) {
 func TestPromise9_ACredentialReachesNoPreviewBackupOrConfig(t *testing.T) {
 	const text = `{"mcpServers":{"api":{"command":"x","args":["--api-key","` + token + `"]}}}`
 	m := newMachine(t, cursorFile, text)
-	shown := string(formats.Encode(m.adopt())) + m.readAll(".")
-	if shown += string(formats.Encode(m.leave())); strings.Contains(shown, token) {
+	shown := string(config.Encode(m.adopt())) + m.readAll(".")
+	if shown += string(config.Encode(m.leave())); strings.Contains(shown, token) {
 		t.Errorf("the token is in %s", shown)
 	}
 	m.expectText(cursorFile, text)

@@ -61,18 +61,14 @@ func (s *Service) look(ctx context.Context, c Caller, named []string) (*job, err
 		OS: runtime.GOOS, Home: s.dirs.User, JeikCode: s.dirs.Config, Mogick: s.registry.Settings().MogickDir,
 		Getenv: func(name string) string { return environ.Get(c.Env, name) },
 	}
-	var chosen []*formats.Agent
-	for _, typed := range named {
-		format, err := formats.Lookup(typed)
-		if err != nil {
-			return nil, err
-		}
-		chosen = append(chosen, format)
+	chosen, err := idsOf(named)
+	if err != nil {
+		return nil, err
 	}
 	roots := append(s.registry.PrivateProjects(), c.Root)
 	for _, format := range formats.All() {
 		a := j.newAgent(format)
-		if isChosen := slices.Contains(chosen, format); isChosen || a.found || stored.Wirings[a.ID] != nil || a.holdsLinks() {
+		if isChosen := slices.Contains(chosen, a.ID); isChosen || a.found || stored.Wirings[a.ID] != nil || a.holdsLinks() {
 			if j.all = append(j.all, a); isChosen || chosen == nil {
 				j.agents = append(j.agents, a)
 			}
@@ -85,6 +81,17 @@ func (s *Service) look(ctx context.Context, c Caller, named []string) (*job, err
 		a.readSections(ctx)
 	}
 	return j, nil
+}
+
+func idsOf(typed []string) (ids []string, err error) {
+	for _, name := range typed {
+		format, err := formats.Lookup(name)
+		if err != nil {
+			return nil, err
+		}
+		ids = append(ids, format.ID)
+	}
+	return ids, nil
 }
 
 func (j *job) doc(path string) *formats.Document {
@@ -100,6 +107,14 @@ func (j *job) doc(path string) *formats.Document {
 
 // everywhere is the roots after "", which stands for no project.
 func (j *job) everywhere() []string { return append([]string{""}, j.roots...) }
+
+// allRows returns the rows of every project, so that a global server comes once for each.
+func (j *job) allRows() (rows []row) {
+	for _, root := range j.everywhere() {
+		rows = append(rows, j.pool.rows(root)...)
+	}
+	return rows
+}
 
 // isPoolFile reports whether a path leads to one of the files from which the pool takes a project's servers.
 func (j *job) isPoolFile(path, root string) bool {
@@ -137,10 +152,8 @@ func (j *job) digest() string {
 			inputs = append(inputs, j.doc(file).Text)
 		}
 	}
-	for _, root := range j.everywhere() {
-		for _, r := range j.pool.rows(root) {
-			inputs = append(inputs, r.entry.Name, r.entry.JSON, r.entry.Choices, r.denied)
-		}
+	for _, r := range j.allRows() {
+		inputs = append(inputs, r.entry.Name, r.entry.JSON, r.entry.Choices, r.denied)
 	}
 	return digest(inputs)
 }

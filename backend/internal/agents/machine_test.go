@@ -11,6 +11,7 @@ import (
 
 	"mcpool/backend/api"
 	"mcpool/backend/internal/agents/formats"
+	"mcpool/backend/internal/config"
 	"mcpool/backend/internal/config/edit"
 	"mcpool/backend/internal/config/registry"
 	"mcpool/backend/internal/platform/keychain"
@@ -130,7 +131,7 @@ func (m *machine) expect(name, want string, path ...string) {
 	m.t.Helper()
 	doc, err := formats.ReadDocument(m.path(name))
 	must(m.t, err)
-	got := strings.ReplaceAll(string(formats.Encode(doc.Get(path...))), string(formats.Encode(m.executable)), `"mcpool"`)
+	got := strings.ReplaceAll(string(config.Encode(doc.Get(path...))), string(config.Encode(m.executable)), `"mcpool"`)
 	if got != want {
 		m.t.Errorf("%s %v:\n got %s\nwant %s", name, path, got, want)
 	}
@@ -190,7 +191,7 @@ func (m *machine) adopt() api.AgentsPlan {
 	m.t.Helper()
 	plan := m.adoptWith(api.AdoptRequest{})
 	if again := m.adoptWith(api.AdoptRequest{}); again.Changes {
-		m.t.Errorf("adopting again changes %s", formats.Encode(again))
+		m.t.Errorf("adopting again changes %s", config.Encode(again))
 	}
 	if needs := m.needs(); needs != nil {
 		m.t.Errorf("after adopting: %+v", needs)
@@ -248,8 +249,8 @@ func (m *machine) findings() []api.Finding { return m.Findings(m.t.Context(), m.
 func mentions(t *testing.T, value any, texts ...string) {
 	t.Helper()
 	for _, text := range texts {
-		if !strings.Contains(string(formats.Encode(value)), text) {
-			t.Errorf("no %q in %s", text, formats.Encode(value))
+		if !strings.Contains(string(config.Encode(value)), text) {
+			t.Errorf("no %q in %s", text, config.Encode(value))
 		}
 	}
 }

@@ -2,7 +2,6 @@ package agents
 
 import (
 	"context"
-	"maps"
 	"slices"
 
 	"mcpool/backend/api"
@@ -14,7 +13,7 @@ import (
 // match returns the pool's server for an agent's entry, by preference its namesake. It has no server if there is none.
 func (a *agent) match(ctx context.Context, it *item) (found row, err error) {
 	pool, root := a.job.pool, it.section.project
-	if o := a.job.ledger.origin(a.source(it)); o.Digest == launchDigest(it.Definition) {
+	if o := a.origin(it); o.Digest == launchDigest(it.Definition) {
 		if r := pool.named(root, o.Server); r.server != nil && r.denied != api.StateBlocked {
 			return r, nil
 		}
@@ -45,23 +44,20 @@ func (a *agent) obstacle(it *item) message.Message {
 	case s.inProject && hidesWhatRuns(it):
 		return message.New("agents.hides-what-runs")
 	}
-	for _, s := range a.sections {
+	for i, s := range a.sections {
 		other := s.item(it.name)
 		if !a.Merges || other == nil || other == it || s.project != it.section.project && s.project != "" && it.section.project != "" {
 			continue
 		}
-		if lower, higher := a.inOrder(it, other); a.dependsOnMerging(lower, higher) {
+		lower, higher := it, other
+		if i < slices.Index(a.sections, it.section) {
+			lower, higher = other, it
+		}
+		if a.dependsOnMerging(lower, higher) {
 			return message.New("agents.merged-with", "file", s.file)
 		}
 	}
 	return message.Message{}
-}
-
-func (a *agent) inOrder(x, y *item) (lower, higher *item) {
-	if slices.Index(a.sections, x.section) > slices.Index(a.sections, y.section) {
-		return y, x
-	}
-	return x, y
 }
 
 // dependsOnMerging reports whether the higher of two namesakes would run something else once the lower is a link.
@@ -69,27 +65,13 @@ func (a *agent) dependsOnMerging(lower, higher *item) bool {
 	own := a.WithLaunch(nil, higher.raw)
 	linked := a.Link(nil, []string{program, "connect"}, nil)
 	return len(own) > 0 && slices.ContainsFunc([]formats.Object{lower.raw, linked}, func(under formats.Object) bool {
-		return !keypath.Same(a.WithLaunch(nil, merge(under, higher.raw)), own)
+		return !keypath.Same(a.WithLaunch(nil, formats.Merge(under, higher.raw)), own)
 	})
-}
-
-// merge lays one entry over another, key by key.
-func merge(lower, higher formats.Object) formats.Object {
-	merged := formats.Object{}
-	maps.Copy(merged, lower)
-	for key, value := range higher {
-		under, _ := merged[key].(formats.Object)
-		if over, isTable := value.(formats.Object); isTable && under != nil {
-			value = merge(under, over)
-		}
-		merged[key] = value
-	}
-	return merged
 }
 
 // declined reports whether the user has kept an entry, as it still is, out of the pool: by skipping it, or by removing it there.
 func (a *agent) declined(it *item) bool {
-	o := a.job.ledger.origin(a.source(it))
+	o := a.origin(it)
 	return o.Digest == launchDigest(it.Definition) && a.job.pool.named(it.section.project, o.Server).server == nil
 }
 

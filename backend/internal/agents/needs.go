@@ -26,7 +26,7 @@ type cachedNeeds struct {
 	// mu guards looking and needs. No file is read under it.
 	mu sync.Mutex
 	// looking is done when the look that is under way has ended, or is overdue. It is nil between looks.
-	looking context.Context //nolint:containedctx // it is only waited on
+	looking context.Context
 	needs   []api.Need
 	// stamps and rested belong to the look that is under way.
 	stamps map[string]string
@@ -78,7 +78,7 @@ func (s *Service) lookForNeeds(ctx context.Context, env func() []string) (needs 
 	}
 	defer s.writing.Unlock()
 	defer func(began time.Time) {
-		if took := time.Since(began); took > slowLook {
+		if time.Since(began) > slowLook {
 			s.needs.rested = time.Now().Add(needsWait)
 		}
 	}(time.Now())

@@ -101,17 +101,9 @@ func (p *pool) named(root, name string) row {
 
 func (s *server) mayUse(id string) bool { return s.agents == nil || slices.Contains(s.agents, id) }
 
-func (s *server) fromTeam() bool { return s.entry.Source == config.SourceProject }
-
-func (p *pool) change(s *server) {
-	if !slices.Contains(p.changed, s) {
-		p.changed = append(p.changed, s)
-	}
-}
-
 func (p *pool) choose(s *server, key string, value any) {
 	s.choices[key] = value
-	p.change(s)
+	addOnce(&p.changed, s)
 }
 
 func (p *pool) setAgents(s *server, ids []string) {
@@ -137,7 +129,7 @@ func (p *pool) revoke(s *server, id string) {
 // rewrite plans to save a server in the pool's own file as this JSON.
 func (p *pool) rewrite(s *server, name string, text []byte) {
 	s.entry, s.value, s.lost = config.ParseEntry(name, text), nil, nil
-	p.change(s)
+	addOnce(&p.changed, s)
 }
 
 // resolve returns a server's definition with the keychain's values in place. A secret that is gone stays as written.
@@ -156,10 +148,10 @@ func (p *pool) resolve(ctx context.Context, s *server) (_ config.Definition, err
 			}
 			if failure == nil {
 				return strings.ReplaceAll(secret, "${", "$${")
-			} else if has, _ := p.hasSecret(s, v.Name); has && !errors.Is(failure, keychain.ErrNotFound) {
+			} else if p.hasSecret(s, v.Name) && !errors.Is(failure, keychain.ErrNotFound) {
 				err = message.Error("agents.keychain-closed", "name", s.entry.Name, "cause", failure)
-			} else if !slices.Contains(s.lost, v.Name) {
-				s.lost = append(s.lost, v.Name)
+			} else {
+				addOnce(&s.lost, v.Name)
 			}
 			return v.Written
 		})
@@ -170,17 +162,19 @@ func (p *pool) resolve(ctx context.Context, s *server) (_ config.Definition, err
 	return value, err
 }
 
-func (p *pool) hasSecret(s *server, id string) (bool, error) {
+// hasSecret is false where the keychain cannot tell.
+func (p *pool) hasSecret(s *server, id string) bool {
 	if s.was == nil {
-		return false, nil
+		return false
 	}
-	return p.keychain.HasSecret(s.was.SecretFile(), s.was.Name, id)
+	has, _ := p.keychain.HasSecret(s.was.SecretFile(), s.was.Name, id)
+	return has
 }
 
 // missingSecret returns the id of a value that the server would lack, or "".
 func (p *pool) missingSecret(s *server) string {
 	for _, id := range s.entry.SecretIDs() {
-		if has, _ := p.hasSecret(s, id); !has {
+		if !p.hasSecret(s, id) {
 			return id
 		}
 	}
@@ -211,7 +205,7 @@ func launchDigest(def config.Definition) string {
 }
 
 // leniency counts the variables that may be unset.
-func leniency(def config.Definition) int { return strings.Count(string(formats.Encode(def)), ":-}") }
+func leniency(def config.Definition) int { return strings.Count(string(config.Encode(def)), ":-}") }
 
 // save writes the planned changes.
 func (p *pool) save(ctx context.Context, secrets api.SecretPolicy) (added []addition, err error) {
@@ -246,7 +240,7 @@ func (p *pool) put(ctx context.Context, s *server, secrets api.SecretPolicy) err
 	}
 	moves := s.was != nil && s.was.File != own
 	for _, id := range s.entry.SecretIDs() {
-		if has, _ := p.hasSecret(s, id); has && moves {
+		if moves && p.hasSecret(s, id) {
 			value, err := p.keychain.Secret(ctx, s.was.SecretFile(), s.was.Name, id)
 			if err != nil {
 				return err

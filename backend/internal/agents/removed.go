@@ -13,23 +13,20 @@ func (a *agent) removed() (servers []*server) {
 	if !a.complete() {
 		return nil
 	}
-	pool := a.job.pool
 	add := func(r row) {
-		if r.server != nil && r.was != nil && r.mayUse(a.ID) && !a.reads(r.was) && !slices.Contains(servers, r.server) && !a.hasEntryFor(r.was.Name) {
-			servers = append(servers, r.server)
+		if r.server != nil && r.was != nil && r.mayUse(a.ID) && !a.reads(r.was) && !a.hasEntryFor(r.was.Name) {
+			addOnce(&servers, r.server)
 		}
 	}
 	for _, o := range a.job.ledger.Origins {
 		if o.Agent == a.ID && !a.wiring.Merged && slices.Contains(a.job.everywhere(), o.Project) {
-			add(pool.named(o.Project, o.Server))
+			add(a.job.pool.named(o.Project, o.Server))
 		}
 	}
 	if l := a.poolLink(); l != nil {
-		for _, root := range a.job.everywhere() {
-			for _, r := range pool.rows(root) {
-				if slices.Contains(l.except, r.entry.Name) {
-					add(r)
-				}
+		for _, r := range a.job.allRows() {
+			if slices.Contains(l.except, r.entry.Name) {
+				add(r)
 			}
 		}
 	}
@@ -41,7 +38,7 @@ func (a *agent) hasEntryFor(server string) bool {
 		if it.link != nil {
 			return it.link.server == server
 		}
-		return it.name == server || a.job.ledger.origin(a.source(it)).Server == server
+		return it.name == server || a.origin(it).Server == server
 	})
 }
 

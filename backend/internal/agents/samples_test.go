@@ -106,8 +106,8 @@ func TestEachAgentsVariablesAndUnitsAreConverted(t *testing.T) {
 		{"zed", `{"source":"custom","command":{"path":"x","args":["a"],"env":null}}`, `{"command":"x","args":["a"]}`},
 		{"opencode", `{"type":"local","command":["x","a"],"environment":{"K":"{env:V}"}}`, `{"command":"x","args":["a"],"env":{"K":"${V:-}"}}`},
 	} {
-		if got := readEntry(t, c.agent, c.entry); string(formats.Encode(got.Definition)) != c.want || !got.Obstacle.IsZero() {
-			t.Errorf("%s %s:\n got %s %s\nwant %s", c.agent, c.entry, formats.Encode(got.Definition), got.Obstacle, c.want)
+		if got := readEntry(t, c.agent, c.entry); string(config.Encode(got.Definition)) != c.want || !got.Obstacle.IsZero() {
+			t.Errorf("%s %s:\n got %s %s\nwant %s", c.agent, c.entry, config.Encode(got.Definition), got.Obstacle, c.want)
 		}
 	}
 }
@@ -142,7 +142,7 @@ func TestWhatThePoolCannotHonourIsNamed(t *testing.T) {
 }
 
 func TestAVariableThatVSCodeTakesAsEmptyMayBeUnset(t *testing.T) {
-	entry := config.ParseEntry("x", formats.Encode(readEntry(t, "vscode", `{"command":"x","env":{"H":"${env:HEADLESS}"}}`).Definition))
+	entry := config.ParseEntry("x", config.Encode(readEntry(t, "vscode", `{"command":"x","env":{"H":"${env:HEADLESS}"}}`).Definition))
 	if launch, err := entry.Expand(config.Context{Home: t.TempDir()}); err != nil || !slices.Equal(launch.Env, []string{"H="}) {
 		t.Errorf("%+v, %v", launch, err)
 	}

@@ -8,9 +8,10 @@ import (
 	"context"
 	"crypto/sha256"
 	"fmt"
+	"slices"
 	"sync"
 
-	"mcpool/backend/internal/agents/formats"
+	"mcpool/backend/internal/config"
 	"mcpool/backend/internal/config/edit"
 	"mcpool/backend/internal/config/registry"
 	"mcpool/backend/internal/platform/state"
@@ -51,7 +52,14 @@ type Caller struct {
 	Tools map[string]int
 }
 
-func digest(value any) string { return fmt.Sprintf("%.16x", sha256.Sum256(formats.Encode(value))) }
+func digest(value any) string { return fmt.Sprintf("%.16x", sha256.Sum256(config.Encode(value))) }
 
 // list is never nil, so that its JSON is an array.
 func list[T any](items ...T) []T { return append([]T{}, items...) }
+
+// addOnce appends an item that a list does not have yet.
+func addOnce[T comparable](items *[]T, item T) {
+	if !slices.Contains(*items, item) {
+		*items = append(*items, item)
+	}
+}

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"mcpool/backend/internal/agents/formats"
+	"mcpool/backend/internal/config"
 	"mcpool/backend/internal/config/userfile"
 )
 
@@ -19,7 +20,7 @@ func (a *agent) placeDoc(place formats.Place) *formats.Document {
 
 // values returns what a place holds for a section's server: in the place's file, or else in the user's and the section's.
 func (a *agent) values(place formats.Place, s *section, name string) []any {
-	key := place.At(s.folder, name)
+	key := formats.Fill(place.Key, s.folder, name)
 	if place.File != "" || !s.inProject {
 		return []any{a.placeDoc(place).Get(key...)}
 	}
@@ -55,7 +56,7 @@ func (a *agent) hasRules(it *item) bool {
 	var texts [][]byte
 	for _, s := range a.sections {
 		for _, place := range a.Rules {
-			texts = append(texts, formats.Encode(a.values(place, s, it.name)))
+			texts = append(texts, config.Encode(a.values(place, s, it.name)))
 		}
 		if s != it.section && s.item(it.name) != nil {
 			return true
@@ -64,7 +65,7 @@ func (a *agent) hasRules(it *item) bool {
 	for _, root := range a.job.everywhere() {
 		for _, doc := range a.settings(root) {
 			for _, key := range a.SettingRules {
-				texts = append(texts, formats.Encode(doc.Get(key)))
+				texts = append(texts, config.Encode(doc.Get(key)))
 			}
 		}
 	}
@@ -90,7 +91,7 @@ func (a *agent) settings(root string) (docs []*formats.Document) {
 // trusts reports whether the agent's user has told it to trust a project.
 func (a *agent) trusts(root string) bool {
 	folder, known := a.folderOf(root)
-	return known && a.Trusted.Key != nil && fmt.Sprint(a.placeDoc(a.Trusted).Get(a.Trusted.At(folder, "")...)) == cmp.Or(a.TrustedAs, "true")
+	return known && a.Trusted.Key != nil && fmt.Sprint(a.placeDoc(a.Trusted).Get(formats.Fill(a.Trusted.Key, folder, "")...)) == cmp.Or(a.TrustedAs, "true")
 }
 
 // verdict is what the agent's user has said about a server of a project's pool files.
@@ -99,7 +100,7 @@ func (a *agent) verdict(root, name string) (approved, rejected bool) {
 		return false, false
 	}
 	folder, _ := a.folderOf(root)
-	key := a.Trusted.At(folder, "")
+	key := formats.Fill(a.Trusted.Key, folder, "")
 	tables := []formats.Object{a.placeDoc(a.Trusted).Object(key[:len(key)-1]...)}
 	for _, doc := range a.settings(root) {
 		tables = append(tables, a.withoutOwnRejections(doc).Tree)

@@ -118,7 +118,7 @@ func (i *inspection) checkLoads() {
 		for _, it := range s.items {
 			entry := it.raw
 			if lower := i.sections[0].item(it.name); i.Merges && lower != nil {
-				entry = merge(lower.raw, entry)
+				entry = formats.Merge(lower.raw, entry)
 			}
 			if key := i.Refused(entry); key != "" {
 				i.report(level, s.file, it.name, message.New("agents.refused-key", "agent", i.Name, "key", key, "name", it.name, "id", i.ID))
@@ -167,7 +167,7 @@ func (a *agent) waits(it *item) bool {
 	if a.off(it) || !a.stays(it).IsZero() || a.untrusted(it) {
 		return false
 	}
-	r := a.job.pool.named(it.section.project, a.job.ledger.origin(a.source(it)).Server)
+	r := a.job.pool.named(it.section.project, a.origin(it).Server)
 	return r.server == nil || a.job.pool.missingSecret(r.server) == ""
 }
 

@@ -151,7 +151,7 @@ func (u *unwirer) unlink(ctx context.Context, it *item) error {
 		u.given[r.server] = true
 		u.set(s, it.name, nil)
 	case before != nil && (r.denied == api.StateBlocked || r.server == nil && a.job.unsure(s.project)):
-		if u.set(s, it.name, a.WithLaunch(entry, before)); bytes.Contains(formats.Encode(before), []byte(placeholderStart)) {
+		if u.set(s, it.name, a.WithLaunch(entry, before)); bytes.Contains(config.Encode(before), []byte(placeholderStart)) {
 			u.warn(message.New("agents.secret-gone", "id", placeholderStart+"*", "name", it.name, "file", s.file))
 		}
 	case r.server == nil && a.job.pool.project(s.project).unsure:
@@ -197,7 +197,7 @@ func (u *unwirer) give(ctx context.Context, it *item, entry, before formats.Obje
 	}
 	if missing == "url" || r.denied == api.StateDisabled && !a.off(it) && !a.SwitchOff(entry) {
 		entry = nil
-		u.lose(serverIn(r.server))
+		u.lose(r.server)
 	}
 	u.given[r.server] = true
 	u.set(s, it.name, entry)
@@ -219,7 +219,7 @@ func (u *unwirer) unfold(ctx context.Context) error {
 				continue
 			}
 			it := &item{section: s, name: name, raw: before, Entry: a.Read(name, before, s.project)}
-			r := a.job.pool.named(s.project, cmp.Or(a.job.ledger.origin(a.source(it)).Server, name))
+			r := a.job.pool.named(s.project, cmp.Or(a.origin(it).Server, name))
 			if r.server == nil || !r.mayUse(a.ID) || r.denied == api.StateBlocked {
 				continue
 			}
@@ -236,7 +236,7 @@ func (u *unwirer) unfold(ctx context.Context) error {
 		home := a.homeFor(s)
 		unrecorded := u.before[a.userFiles[0]] == nil && (s.agents != nil || l.agent == "" && l.except == nil)
 		if home == nil || !u.leaving && !unrecorded {
-			u.lose(serverIn(s))
+			u.lose(s)
 			continue
 		}
 		it := &item{section: home, name: a.nameFor(s, home)}
@@ -253,7 +253,7 @@ func (u *unwirer) unfold(ctx context.Context) error {
 // homeFor returns the section that can hold a server without widening its use or changing a team's file, or nil.
 func (a *agent) homeFor(target *server) *section {
 	for _, s := range a.sections {
-		if !target.fromTeam() && s.project == target.root && !s.shared && (s.project != "" || s.everywhere()) {
+		if target.entry.Source != config.SourceProject && s.project == target.root && !s.shared && (s.project != "" || s.everywhere()) {
 			return s
 		}
 	}

@@ -45,11 +45,9 @@ func newWirer(ctx context.Context, a *agent, executable string, merged bool) (*w
 // viaPoolEntry returns the servers that the agent gets from the pool's entry as it is now.
 func (a *agent) viaPoolEntry() (servers []*server) {
 	l := a.poolLink()
-	for _, root := range a.job.everywhere() {
-		for _, r := range a.job.pool.rows(root) {
-			if r.was != nil && r.denied == "" && l.offers(r.was) && r.was.MayUse(l.agent) && !slices.Contains(servers, r.server) {
-				servers = append(servers, r.server)
-			}
+	for _, r := range a.job.allRows() {
+		if r.was != nil && r.denied == "" && l.offers(r.was) && r.was.MayUse(l.agent) {
+			addOnce(&servers, r.server)
 		}
 	}
 	return servers
@@ -147,7 +145,7 @@ func (w *wirer) takeOver(ctx context.Context, it *item) (why message.Message, er
 		return why, nil
 	}
 	// The agent must not get the pool's version as well. One project's entry takes no global server from the others.
-	for _, twin := range []row{r, pool.named(root, it.name), pool.named(root, a.job.ledger.origin(a.source(it)).Server)} {
+	for _, twin := range []row{r, pool.named(root, it.name), pool.named(root, a.origin(it).Server)} {
 		if twin.server != nil && (twin.root != "" || it.section.everywhere() || twin == r && r.agents != nil) {
 			w.own[twin.server] = true
 		}
@@ -182,7 +180,7 @@ func (w *wirer) link(it *item, target *server) {
 	variables := formats.Variables(target.entry.Definition())
 	if w.merged && !a.hasRules(it) && (target.root == "") == s.everywhere() && !a.reads(target.entry) && target.mayUse(a.ID) &&
 		a.Withheld(variables) == nil && (it.link == nil || len(it.Env) == 0) {
-		a.job.ledger.remember(origin{source: a.source(it), Server: target.entry.Name, Moved: a.job.ledger.origin(a.source(it)).Moved})
+		a.job.ledger.remember(origin{source: a.source(it), Server: target.entry.Name, Moved: a.origin(it).Moved})
 		w.set(s, it.name, nil)
 		w.warn(message.New("agents.merged-names"))
 		return
@@ -239,7 +237,7 @@ func (w *wirer) setPoolEntry() {
 	for slices.ContainsFunc(a.items(), func(it *item) bool { return it.name == name }) {
 		name = "mc" + name
 	}
-	w.set(a.sections[0], name, a.Link(merge(a.New(name), a.PoolEntry), w.poolLink.line(), w.sharedVariables()))
+	w.set(a.sections[0], name, a.Link(formats.Merge(a.New(name), a.PoolEntry), w.poolLink.line(), w.sharedVariables()))
 	if a.switchedOff(a.sections[0], name) {
 		w.warn(message.New("agents.pool-entry-off", "agent", a.Name, "name", name))
 	}
@@ -261,19 +259,17 @@ func (w *wirer) sharedVariables() (names []string) {
 // compare works out what the agent gains and loses through the pool's entry.
 func (w *wirer) compare() {
 	a := w.agent
-	for _, root := range a.job.everywhere() {
-		for _, r := range a.job.pool.rows(root) {
-			stored := r.entry
-			if r.entry != r.was { // it will be in the pool's own file
-				stored = &config.Entry{Name: r.entry.Name}
-			}
-			switch has := r.mayUse(a.ID) && w.poolLink.offers(stored); {
-			case r.denied != "" || w.own[r.server] || a.reads(r.entry):
-			case has && !w.had[r.server]:
-				w.gain(r.server)
-			case !has && w.had[r.server]:
-				w.lose(serverIn(r.server))
-			}
+	for _, r := range a.job.allRows() {
+		stored := r.entry
+		if r.entry != r.was { // it will be in the pool's own file
+			stored = &config.Entry{Name: r.entry.Name}
+		}
+		switch has := r.mayUse(a.ID) && w.poolLink.offers(stored); {
+		case r.denied != "" || w.own[r.server] || a.reads(r.entry):
+		case has && !w.had[r.server]:
+			w.gain(r.server)
+		case !has && w.had[r.server]:
+			w.lose(r.server)
 		}
 	}
 	if excess := a.pastLimit(); !excess.IsZero() {

@@ -1,6 +1,7 @@
 package auth
 
 import (
+	"cmp"
 	"net/http"
 	"slices"
 	"strings"
@@ -47,9 +48,7 @@ func (a *account) noteRefusal(response *http.Response) {
 	for {
 		last := a.refusal.Load()
 		next := a.challenge()
-		if address := params["resource_metadata"]; address != "" {
-			next.metadataURL = address
-		}
+		next.metadataURL = cmp.Or(params["resource_metadata"], next.metadataURL)
 		if scopes := strings.Fields(params["scope"]); response.StatusCode == http.StatusForbidden {
 			next.wanted = union(next.wanted, scopes)
 		} else {

@@ -129,7 +129,7 @@ func (r fields) readSandbox(f field) {
 		}
 	}
 	sandbox.Read, sandbox.Write = r.texts(r.get("read")), r.texts(r.get("write"))
-	sandbox.Network = *cmp.Or(r.flag(r.get("network")), new(true))
+	sandbox.Network = r.flagOr("network", true)
 }
 
 // CheckChoices reports what is wrong with an object of choices, if anything. A null stands for no choice.

@@ -58,18 +58,3 @@ func (d Definition) Map(change func(string) string) Definition {
 	}
 	return d
 }
-
-// Variable is one ${...} of the common dialect. The escape $${ is one with no Name.
-type Variable struct {
-	Written, Name, Default string
-	// Secret says that the keychain holds its value, and Project that it stands for the project's folder.
-	Secret, Project, HasDefault bool
-}
-
-// ReplaceVariables returns text with each variable replaced.
-func ReplaceVariables(text string, with func(Variable) string) string {
-	return references().ReplaceAllStringFunc(text, func(match string) string {
-		ref := parseReference(match)
-		return with(Variable{match, ref.name, ref.fallback, ref.keychain, ref.namesProject(), ref.hasFallback})
-	})
-}

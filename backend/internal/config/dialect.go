@@ -22,7 +22,7 @@ func ObjectOf(text json.RawMessage) *Object {
 // Set replaces a key's value, or adds the key at the end.
 func (o *Object) Set(key string, value any) *Object {
 	member := hujson.ObjectMember{Name: hujson.Value{Value: hujson.String(key)}}
-	member.Value, _ = jsonedit.Parse(encode(value))
+	member.Value, _ = jsonedit.Parse(Encode(value))
 	if i := slices.IndexFunc(o.members, func(m hujson.ObjectMember) bool { return jsonedit.Name(m) == key }); i >= 0 {
 		o.members[i] = member
 	} else {

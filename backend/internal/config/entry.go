@@ -4,6 +4,9 @@ package config
 import (
 	"bytes"
 	"encoding/json"
+	"path/filepath"
+	"slices"
+	"strings"
 	"sync"
 	"time"
 )
@@ -92,20 +95,21 @@ type Entry struct {
 	roots        *bool
 
 	// Every status asks for the target and every reload for the digest, and the literals, so each is worked out once.
-	target, digest, literals *cached
+	target, digest *cached[string]
+	literals       *cached[[]string]
 }
 
-type cached struct {
-	once sync.Once
-	text string
+type cached[T any] struct {
+	once  sync.Once
+	value T
 }
 
-func (c *cached) get(compute func() string) string {
+func (c *cached[T]) get(compute func() T) T {
 	if c == nil {
 		return compute()
 	}
-	c.once.Do(func() { c.text = compute() })
-	return c.text
+	c.once.Do(func() { c.value = compute() })
+	return c.value
 }
 
 // OAuth is an entry's wishes for signing in. All of it is optional.
@@ -140,5 +144,16 @@ func (e *Entry) Failed(err error) *Entry {
 	return &failed
 }
 
-// HasEnvFile reports whether the entry's expansion depends on a file other than its own.
-func (e *Entry) HasEnvFile() bool { return e.envFile != "" }
+// NamesFolder reports whether the entry asks for a working folder or for roots, so that the folder matters to it.
+func (e *Entry) NamesFolder() bool { return e.cwd != "" || e.InsistsOnRoot() }
+
+// InsistsOnRoot reports whether the server is to have a root even where its agent offers none.
+func (e *Entry) InsistsOnRoot() bool { return e.roots != nil && *e.roots }
+
+// Among reports whether a list names the entry, or the file that holds it by the end of its path, as ".mcp.json" does.
+func (e *Entry) Among(namesAndFiles []string) bool {
+	return slices.ContainsFunc(namesAndFiles, func(item string) bool {
+		file := "/" + strings.TrimPrefix(filepath.ToSlash(item), "/")
+		return item == e.Name || strings.HasSuffix(item, ".json") && strings.HasSuffix("/"+filepath.ToSlash(e.File), file)
+	})
+}

@@ -2,9 +2,7 @@ package config
 
 import (
 	"path/filepath"
-	"regexp"
 	"strings"
-	"sync"
 
 	"mcpool/backend/internal/config/userfile"
 )
@@ -12,18 +10,12 @@ import (
 // The dotenv libraries for Go expand a bare $X, drop the backslashes of a Windows path, or quote the file's secrets in
 // their errors, so the format is read here.
 
-type envPatterns struct{ assignment, comment, windowsPath, escaped *regexp.Regexp }
-
-var envSyntax = sync.OnceValue(func() envPatterns {
-	return envPatterns{
-		assignment:  regexp.MustCompile(`^[ \t]*(?:export[ \t]+)?([\w.-]+)[ \t]*=`),
-		comment:     regexp.MustCompile(`[ \t]#.*`),
-		windowsPath: regexp.MustCompile(`^"(?:[A-Za-z]:|\.\.?|~|\\|%\w+%|\$\{[^}]*\})\\`),
-		escaped:     regexp.MustCompile(`^"((?:[^"\\]|\\[nr"\\$])*)"`),
-	}
-})
-
 var (
+	envAssignment  = Pattern(`^[ \t]*(?:export[ \t]+)?([\w.-]+)[ \t]*=`)
+	envComment     = Pattern(`[ \t]#.*`)
+	envWindowsPath = Pattern(`^"(?:[A-Za-z]:|\.\.?|~|\\|%\w+%|\$\{[^}]*\})\\`)
+	envEscaped     = Pattern(`^"((?:[^"\\]|\\[nr"\\$])*)"`)
+
 	lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 	escapes  = strings.NewReplacer(`\n`, "\n", `\r`, "\r", `\"`, `"`, `\\`, `\`, `\${`, escapedOpening, `\$`, "$")
 )
@@ -37,7 +29,7 @@ func parseEnvFile(text string) (assignments []assignment, badLine int) {
 	for rest := text; rest != ""; {
 		start := len(text) - len(rest)
 		var found assignment
-		if match := envSyntax().assignment.FindStringSubmatch(rest); match != nil {
+		if match := envAssignment().FindStringSubmatch(rest); match != nil {
 			found.name = match[1]
 			found.value, rest = cutEnvValue(rest[len(match[0]):])
 		}
@@ -58,11 +50,11 @@ func cutEnvValue(text string) (value, rest string) {
 	trimmed := strings.TrimLeft(text, " \t")
 	if trimmed == "" || !strings.Contains("\"'`", trimmed[:1]) {
 		line, _, _ := strings.Cut(text, "\n")
-		return strings.TrimSpace(envSyntax().comment.ReplaceAllString(line, "")), text[len(line):]
+		return strings.TrimSpace(envComment().ReplaceAllString(line, "")), text[len(line):]
 	}
 	// Backslashes are escapes only if all of them can be, and the value is no Windows path such as C:\new.
-	if !envSyntax().windowsPath.MatchString(trimmed) {
-		if match := envSyntax().escaped.FindStringSubmatch(trimmed); match != nil {
+	if !envWindowsPath().MatchString(trimmed) {
+		if match := envEscaped().FindStringSubmatch(trimmed); match != nil {
 			return escapes.Replace(match[1]), trimmed[len(match[0]):]
 		}
 	}
@@ -94,12 +86,12 @@ func (x *expander) readEnvFile(values map[string]expanded) {
 	}
 	for _, a := range assignments {
 		x.metProject = false
-		value := replaceReferences(a.value, func(ref reference) string {
-			if earlier, set := values[ref.name]; set && !ref.keychain && (earlier.text != "" || !ref.hasFallback) {
+		value := fillIn(a.value, func(v Variable) string {
+			if earlier, set := values[v.Name]; set && !v.Secret && (earlier.text != "" || !v.HasDefault) {
 				x.metProject = x.metProject || earlier.inProject
 				return earlier.text
 			}
-			return x.resolve(ref)
+			return x.resolve(v)
 		})
 		values[a.name] = expanded{value, x.metProject}
 	}

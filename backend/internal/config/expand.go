@@ -92,7 +92,7 @@ func (x *expander) sandbox() *Sandbox {
 			if rest, ok := cutHome(path); ok {
 				path = "${userHome}" + rest
 			}
-			expanded = append(expanded, x.absolute(replaceReferences(path, x.resolve)))
+			expanded = append(expanded, x.absolute(fillIn(path, x.resolve)))
 		}
 		return expanded
 	}
@@ -150,21 +150,19 @@ func (x *expander) remote(launch *Launch) {
 	for _, text := range []*string{&oauth.ClientID, &oauth.Issuer, &oauth.Resource, &oauth.Host, &oauth.CallbackURL} {
 		*text = x.expand(*text)
 	}
-	if oauth.ClientSecretEnv != "" {
-		// Only signing in needs it, so it may be unset here.
-		oauth.ClientSecret = x.variable(oauth.ClientSecretEnv)
-		x.secrets = append(x.secrets, oauth.ClientSecret)
-	}
-	if oauth.PrivateKeyEnv != "" {
-		oauth.PrivateKey = x.variable(oauth.PrivateKeyEnv)
-		x.secrets = append(x.secrets, oauth.PrivateKey)
-	}
+	oauth.ClientSecret, oauth.PrivateKey = x.signInSecret(oauth.ClientSecretEnv), x.signInSecret(oauth.PrivateKeyEnv)
 	launch.OAuth = &oauth
 }
 
-func (x *expander) variable(name string) string {
+// signInSecret returns the value of a variable, if one is named. Only signing in needs it, so it may be unset here.
+func (x *expander) signInSecret(name string) string {
+	if name == "" {
+		return ""
+	}
 	own, _ := x.environment()
-	return environ.Get(slices.Concat(x.Env, own), name)
+	value := environ.Get(slices.Concat(x.Env, own), name)
+	x.secrets = append(x.secrets, value)
+	return value
 }
 
 // offerRoot withholds the project from a server that was given folders: the filesystem server would drop those for it.

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"encoding/json"
 	"math"
 	"strconv"
@@ -116,6 +117,8 @@ func (r fields) flag(f field) *bool {
 	}
 	return new(text == "true")
 }
+
+func (r fields) flagOr(key string, fallback bool) bool { return *cmp.Or(r.flag(r.get(key)), &fallback) }
 
 // whole also takes a number in quotes. It returns zero for an absent or faulty one.
 func (r fields) whole(f field, lowest, highest int) int {

@@ -186,17 +186,13 @@ func (p *parser) readTop(root hujson.Value) error {
 	case DefinesServer(root):
 		return p.errorAt(root, "config.unnamed", "wrapper", usual)
 	case p.file.Dialect == Common && !slices.ContainsFunc(others, holdsServers):
-		return p.readUnwrapped(others)
+		if len(others) > 0 {
+			p.file.Wrapper = p.file.keyPath()
+		}
+		return p.readMembers(nil, others)
 	}
 	p.reportStrays(others)
 	return nil
-}
-
-func (p *parser) readUnwrapped(members []hujson.ObjectMember) error {
-	if len(members) > 0 {
-		p.file.Wrapper = p.file.keyPath()
-	}
-	return p.readMembers(nil, members)
 }
 
 // reportStrays speaks up for servers in the wrong place, which would otherwise pass as unknown keys.
@@ -231,21 +227,15 @@ func (p *parser) readWrapper(key string, wrapper hujson.Value) error {
 		return p.readMembers([]string{key}, jsonedit.Members(wrapper))
 	case !isList || p.file.Dialect != Mogick:
 		return p.errorAt(wrapper, "config.bad-wrapper", "key", key)
+	case len(list.Elements) > MaxServers:
+		return p.tooMany(list.Elements[MaxServers])
 	}
 	p.file.List = true
-	members, err := p.nameElements(list)
-	if err != nil {
-		return err
-	}
-	return p.readMembers([]string{key}, members)
+	return p.readMembers([]string{key}, p.nameElements(list))
 }
 
 // nameElements turns entries that carry a "name" into members, so that both forms read the same.
-func (p *parser) nameElements(list *hujson.Array) ([]hujson.ObjectMember, error) {
-	if len(list.Elements) > MaxServers {
-		return nil, p.tooMany(list.Elements[MaxServers])
-	}
-	var members []hujson.ObjectMember
+func (p *parser) nameElements(list *hujson.Array) (members []hujson.ObjectMember) {
 	for _, element := range list.Elements {
 		name := elementName(element)
 		if name == nil {
@@ -259,19 +249,19 @@ func (p *parser) nameElements(list *hujson.Array) ([]hujson.ObjectMember, error)
 		})}
 		members = append(members, member)
 	}
-	return members, nil
+	return members
 }
 
 func (p *parser) tooMany(at hujson.Value) error {
 	return p.errorAt(at, "config.too-many", "limit", MaxServers)
 }
 
-// isComment spots the members that people use for comments in plain JSON, such as "//" or "_note".
 func isComment(member hujson.ObjectMember) bool {
-	return member.Value.Value.Kind() == '"' && isCommentKey(jsonedit.Name(member))
+	return member.Value.Value.Kind() == '"' && IsCommentKey(jsonedit.Name(member))
 }
 
-func isCommentKey(key string) bool { return strings.IndexAny(key, "/_$#") == 0 }
+// IsCommentKey reports whether a key is one that people use for a comment in plain JSON, such as "//" or "_note".
+func IsCommentKey(key string) bool { return strings.IndexAny(key, "/_$#") == 0 }
 
 func (p *parser) readMembers(wrapper []string, members []hujson.ObjectMember) error {
 	if room := MaxServers - len(p.file.Entries); len(members) > room {

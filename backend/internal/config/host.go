@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 
@@ -26,9 +27,7 @@ func ParseHost(acpArray []byte) ([]*Entry, error) {
 	for i, raw := range servers {
 		var server hostServer
 		err := json.Unmarshal(raw, &server)
-		if server.Name == "" {
-			server.Name = fmt.Sprintf("host-%d", i+1)
-		}
+		server.Name = cmp.Or(server.Name, fmt.Sprintf("host-%d", i+1))
 		value, _ := jsonedit.Parse(server.asEntry())
 		entry := p.readEntry(server.Name, value, value)
 		if entry.Line = 0; err != nil {
@@ -77,5 +76,5 @@ func (s hostServer) asEntry() []byte {
 		}
 		entry[key] = table
 	}
-	return encode(entry)
+	return Encode(entry)
 }

@@ -32,15 +32,15 @@ func (e *Entry) SuitsJeikCode() bool {
 		!slices.ContainsFunc(slices.Collect(maps.Keys(typed.Auth)), func(key string) bool { return !slices.Contains(authKeys, key) })
 	Rewrite(e.JSON, func(value Value) string {
 		_, fromHome := cutHome(value.Text)
-		special := slices.ContainsFunc(e.referencesIn(value.Text), func(ref reference) bool { return !ref.isPlain() })
+		special := slices.ContainsFunc(e.variablesIn(value.Text), func(v Variable) bool { return !v.isPlain() })
 		suits = suits && !special && !strings.Contains(value.Text, escapedOpening) && (!fromHome || value.Key != "env")
 		return value.Text
 	})
 	return suits
 }
 
-// isPlain reports whether a reference is a shell's ${NAME} or ${NAME:-TEXT}.
-func (ref reference) isPlain() bool {
-	return !ref.keychain && !ref.isEnv && !ref.namesProject() && !strings.Contains(ref.fallback, opening) &&
-		!slices.Contains([]string{"userHome", "mcpoolPath", "/", "pathSeparator"}, ref.name)
+// isPlain reports whether a variable is a shell's ${NAME} or ${NAME:-TEXT}.
+func (v Variable) isPlain() bool {
+	return !v.Secret && !v.isEnv && !v.Project && !strings.Contains(v.Default, opening) &&
+		!slices.Contains([]string{"userHome", "mcpoolPath", "/", "pathSeparator"}, v.Name)
 }

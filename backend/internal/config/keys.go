@@ -34,7 +34,7 @@ const mostUnknownKeys = 8
 func (r fields) warnOfUnknownKeys() {
 	for _, member := range jsonedit.Members(r.object) {
 		key, value := jsonedit.Name(member), string(jsonedit.Compact(member.Value))
-		if slices.Contains(knownKeys, key) || slices.Contains(harmlessKeys, plainSpelling(key)) || isCommentKey(key) ||
+		if slices.Contains(knownKeys, key) || slices.Contains(harmlessKeys, plainSpelling(key)) || IsCommentKey(key) ||
 			slices.Contains([]string{"null", "[]", "{}"}, value) || len(r.entry.Ignored) == mostUnknownKeys {
 			continue
 		}

@@ -2,9 +2,9 @@ package config
 
 import (
 	"crypto/sha256"
-	"encoding/hex"
 	"encoding/json"
 	"errors"
+	"fmt"
 
 	"mcpool/backend/internal/platform/redact"
 	"mcpool/backend/message"
@@ -108,7 +108,4 @@ func (l *Launch) Fingerprint() string {
 	return digest(text)
 }
 
-func digest(text []byte) string {
-	sum := sha256.Sum256(text)
-	return hex.EncodeToString(sum[:])
-}
+func digest(text []byte) string { return fmt.Sprintf("%x", sha256.Sum256(text)) }

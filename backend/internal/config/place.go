@@ -79,12 +79,7 @@ func FindProject(dir string, dirs state.Dirs) (string, error) {
 }
 
 func marksProject(folder string) bool {
-	for _, place := range append(ProjectPlaces(folder), Place{Path: filepath.Join(folder, ".git")}) {
-		if exists(place.Path) {
-			return true
-		}
-	}
-	return false
+	return exists(filepath.Join(folder, ".git")) || slices.ContainsFunc(ProjectPlaces(folder), func(place Place) bool { return exists(place.Path) })
 }
 
 func exists(path string) bool {

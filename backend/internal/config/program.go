@@ -2,10 +2,8 @@ package config
 
 import (
 	"os"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 )
 
 var (
@@ -28,7 +26,7 @@ func (e *Entry) Self() bool {
 	return connectsToPool(e.Command, e.Args) || poolAddress().MatchString(e.URL)
 }
 
-var poolAddress = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^http://127\.0\.0\.1:\d+/mcp/[A-Z2-7]{26}/?$`) })
+var poolAddress = Pattern(`^http://127\.0\.0\.1:\d+/mcp/[A-Z2-7]{26}/?$`)
 
 // connectsToPool looks through shells, but not through ssh or docker: they lead to another pool.
 func connectsToPool(command string, args []string) bool {

@@ -33,7 +33,7 @@ func (p *parser) readEntry(name string, at, value hujson.Value) *Entry {
 	entry := &Entry{
 		Name: name, Source: p.file.Source, File: p.file.Path, Line: p.lineOf(at), Dialect: p.file.Dialect,
 		JSON: jsonedit.Compact(value), Enabled: true, Scope: ScopeProject, Transport: TransportStdio, Limit: DefaultLimit,
-		secretFile: p.file.SecretFile(), target: &cached{}, digest: &cached{}, literals: &cached{},
+		secretFile: p.file.SecretFile(), target: &cached[string]{}, digest: &cached[string]{}, literals: &cached[[]string]{},
 	}
 	r := fields{p, entry, value}
 	if strings.TrimSpace(name) == "" || redact.Visible(name) != name || strings.ContainsAny(name, "\n\t") {
@@ -199,10 +199,7 @@ func (r fields) readOAuth() {
 		ClientSecretEnv: r.text(r.get("client_secret_env")), Issuer: r.text(r.get("issuer")),
 		Resource: r.text(r.get("resource")), Host: r.text(r.get("host")),
 		CallbackURL: r.text(r.get("callback_url")), PrivateKeyEnv: r.text(r.get("private_key_env")),
-	}
-	for key, value := range map[string]*bool{"assume_pkce": &oauth.AssumePKCE, "client_credentials": &oauth.ClientCredentials} {
-		given := r.flag(r.get(key))
-		*value = given != nil && *given
+		AssumePKCE: r.flagOr("assume_pkce", false), ClientCredentials: r.flagOr("client_credentials", false),
 	}
 	if scopes := r.get("scopes"); scopes.present() && scopes.Value.Value.Kind() == '"' {
 		oauth.Scopes = strings.Fields(strings.ReplaceAll(r.text(scopes), ",", " "))

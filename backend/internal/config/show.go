@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -41,11 +42,8 @@ func rewrite(node *hujson.Value, at Value, change func(Value) string) {
 		}
 	case *hujson.Object:
 		for i, member := range content.Members {
-			inner := Value{Key: at.Key, Name: jsonedit.Name(member)}
-			if inner.Key == "" {
-				inner.Key = inner.Name
-			}
-			rewrite(&content.Members[i].Value, inner, change)
+			name := jsonedit.Name(member)
+			rewrite(&content.Members[i].Value, Value{Key: cmp.Or(at.Key, name), Name: name}, change)
 		}
 	case *hujson.Array:
 		words := make([]string, len(content.Elements))
@@ -86,14 +84,14 @@ func literalsAmongVariables(value Value) []redact.Span {
 	blanked := []byte(text)
 	var spans []redact.Span
 	for _, at := range references().FindAllStringIndex(text, -1) {
-		ref := parseReference(text[at[0]:at[1]])
-		if ref.fallback == "" || strings.Contains(ref.fallback, opening) {
+		v := parseVariable(text[at[0]:at[1]])
+		if v.Default == "" || strings.Contains(v.Default, opening) {
 			copy(blanked[at[0]:], strings.Repeat(unknown, at[1]-at[0]))
 			continue
 		}
-		start := at[1] - len("}") - len(ref.fallback)
-		copy(blanked[at[0]:], strings.Repeat(wrapping, start-at[0])+ref.fallback+wrapping)
-		for _, span := range redact.Locate(ref.name, ref.fallback) {
+		start := at[1] - len("}") - len(v.Default)
+		copy(blanked[at[0]:], strings.Repeat(wrapping, start-at[0])+v.Default+wrapping)
+		for _, span := range redact.Locate(v.Name, v.Default) {
 			spans = append(spans, redact.Span{Start: start + span.Start, End: start + span.End})
 		}
 	}
@@ -113,18 +111,15 @@ func (e *Entry) Mask(text json.RawMessage, hide func(credential string) string) 
 	return Rewrite(text, func(value Value) string { return e.ReplaceCredentials(value, hide) })
 }
 
-// Literals lists the credentials that are written in the entry.
+// Literals lists the credentials that are written in the entry. Callers must not change the list.
 func (e *Entry) Literals() []string {
-	const separator = "\x00"
-	joined := e.literals.get(func() string {
-		var all strings.Builder
+	return e.literals.get(func() (all []string) {
 		e.Mask(e.JSON, func(credential string) string {
-			all.WriteString(credential + separator)
+			all = append(all, credential)
 			return credential
 		})
-		return all.String()
+		return all
 	})
-	return strings.FieldsFunc(joined, func(r rune) bool { return string(r) == separator })
 }
 
 // longestTarget keeps one entry from bloating every status, and mostMasked from slowing it.
@@ -176,7 +171,7 @@ func (e *Entry) Essence() json.RawMessage {
 			delete(object, key)
 		}
 	}
-	return encode(value)
+	return Encode(value)
 }
 
 // Digest identifies the entry's Essence.
@@ -191,11 +186,13 @@ func Indent(text json.RawMessage) string {
 	return redact.Visible(out.String())
 }
 
-// encode leaves & and < as they are, since people read the result.
-func encode(value any) json.RawMessage {
-	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
+// Encode is JSON as a person would write it, with & and < left alone.
+func Encode(value any) []byte {
+	var text bytes.Buffer
+	encoder := json.NewEncoder(&text)
 	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(value)
-	return bytes.TrimSpace(out.Bytes())
+	if encoder.Encode(value) != nil { // TOML's nan and inf
+		return fmt.Append(nil, value)
+	}
+	return bytes.TrimSuffix(text.Bytes(), []byte("\n"))
 }

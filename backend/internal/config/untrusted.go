@@ -160,7 +160,7 @@ func (x *expander) keepOut(launch *Launch, args []int, variables []string) {
 		name, value, _ := strings.Cut(variable, "=")
 		namesFolder := x.untrusted.holds(value) && (realPath(value) == cmp.Or(x.Project, x.leftProject) || slices.Contains(x.untrusted.folders, realPath(value)))
 		// An agent may also say where it works in JSON.
-		value = strings.ReplaceAll(value, string(encode(cmp.Or(x.Project, x.leftProject))), "")
+		value = strings.ReplaceAll(value, string(Encode(cmp.Or(x.Project, x.leftProject))), "")
 		if (!isKnown || server.Reads(name)) && !namesFolder && x.untrusted.mentionedIn(value) {
 			variables = append(variables, name)
 		}

@@ -76,7 +76,7 @@ func TestPromise1_AGlobalServerWaitsForTrustIfItWouldLoadFromTheProject(t *testi
 
 func TestPromise1_AHostsPathsIntoTheProjectWaitForTrust(t *testing.T) {
 	c, _ := untrustedContext(t)
-	entry := entryOf(t, Common, string(encode(map[string]any{"command": "node", "args": []string{filepath.Join(c.Project, "x.js")}})))
+	entry := entryOf(t, Common, string(Encode(map[string]any{"command": "node", "args": []string{filepath.Join(c.Project, "x.js")}})))
 	if _, err := entry.Expand(c); err != nil {
 		t.Errorf("a path that the user spelled out: %v", err)
 	}
@@ -148,7 +148,7 @@ func TestAServerThatOnlyReadsItsFolderNeedsNoTrust(t *testing.T) {
 	if files.Dir == c.Project || files.Args[1] != c.Project {
 		t.Errorf("the filesystem server starts in %s with %v", files.Dir, files.Args)
 	}
-	c.Env = append(c.Env, `AGENT_LAUNCH={"cwd":`+string(encode(c.Project))+`}`)
+	c.Env = append(c.Env, `AGENT_LAUNCH={"cwd":`+string(Encode(c.Project))+`}`)
 	for keys, inProject := range map[string]bool{
 		`"command": "uvx", "args": ["mcp-server-git", "--repository", "."]`:            true,
 		`"command": "mcp-server-git"`:                                                  true,

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"errors"
 	"os"
 	"regexp"
@@ -13,42 +14,55 @@ import (
 	"mcpool/backend/message"
 )
 
+// Pattern compiles an expression at its first use, as every `mcpool connect` links this package.
+func Pattern(expr string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expr) })
+}
+
 // references matches ${NAME}, ${KIND:NAME} and either with :-DEFAULT, where the default may hold one more reference.
 // $${ stands for a plain ${. Anything else, such as a shell's ${1} or ${X%y}, is left as it is.
-var references = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`\$\$\{|\$\{(?:(input|secret):([^{}:]+)|(env:)?([A-Za-z_][\w()]*|/))(:-((?:\$\{[^{}]*\}|[^{}])*))?\}`)
-})
+var references = Pattern(`\$\$\{|\$\{(?:(input|secret):([^{}:]+)|(env:)?([A-Za-z_][\w()]*|/))(:-((?:\$\{[^{}]*\}|[^{}])*))?\}`)
 
 const opening, escapedOpening = "${", "$${"
 
-type reference struct {
-	name, fallback               string
-	keychain, isEnv, hasFallback bool
+// Variable is one ${...} of the common dialect. The escape $${ is one with no Name.
+type Variable struct {
+	Written, Name, Default string
+	// Secret says that the keychain holds its value, and Project that it stands for the project's folder.
+	Secret, Project, HasDefault bool
+	// isEnv says that it is written ${env:NAME}.
+	isEnv bool
 }
 
-func parseReference(match string) reference {
-	part := references().FindStringSubmatch(match)
-	return reference{
-		name: part[2] + part[4], fallback: part[6],
-		keychain: part[1] != "", isEnv: part[3] != "", hasFallback: part[5] != "",
+func parseVariable(written string) Variable {
+	part := references().FindStringSubmatch(written)
+	return Variable{
+		Written: written, Name: part[2] + part[4], Default: part[6], Secret: part[1] != "", isEnv: part[3] != "", HasDefault: part[5] != "",
+		Project: slices.Contains([]string{"CLAUDE_PROJECT_DIR", "workspaceFolder", "workspaceRoot"}, part[4]),
 	}
 }
 
-func replaceReferences(text string, with func(reference) string) string {
-	return references().ReplaceAllStringFunc(text, func(match string) string {
-		if match == escapedOpening {
+// ReplaceVariables returns text with each variable replaced.
+func ReplaceVariables(text string, with func(Variable) string) string {
+	return references().ReplaceAllStringFunc(text, func(written string) string { return with(parseVariable(written)) })
+}
+
+// fillIn is ReplaceVariables, but turns each escape into what it stands for.
+func fillIn(text string, with func(Variable) string) string {
+	return ReplaceVariables(text, func(v Variable) string {
+		if v.Written == escapedOpening {
 			return opening
 		}
-		return with(parseReference(match))
+		return with(v)
 	})
 }
 
-// referencesIn lists what the entry's dialect could look up for text, in defaults too.
-func (e *Entry) referencesIn(text string) []reference {
-	var found []reference
+// variablesIn lists what the entry's dialect could look up for text, in defaults too.
+func (e *Entry) variablesIn(text string) []Variable {
+	var found []Variable
 	if e.Dialect == Common {
-		replaceReferences(text, func(ref reference) string {
-			found = append(append(found, ref), e.referencesIn(ref.fallback)...)
+		fillIn(text, func(v Variable) string {
+			found = append(append(found, v), e.variablesIn(v.Default)...)
 			return ""
 		})
 	}
@@ -56,15 +70,15 @@ func (e *Entry) referencesIn(text string) []reference {
 }
 
 // HasVariables reports whether the entry's dialect would look something up for text.
-func (e *Entry) HasVariables(text string) bool { return len(e.referencesIn(text)) > 0 }
+func (e *Entry) HasVariables(text string) bool { return len(e.variablesIn(text)) > 0 }
 
 // SecretIDs lists the ids that the entry asks of the keychain.
 func (e *Entry) SecretIDs() []string {
 	var ids []string
 	Rewrite(e.JSON, func(value Value) string {
-		for _, ref := range e.referencesIn(value.Text) {
-			if ref.keychain {
-				ids = append(ids, ref.name)
+		for _, v := range e.variablesIn(value.Text) {
+			if v.Secret {
+				ids = append(ids, v.Name)
 			}
 		}
 		return value.Text
@@ -93,11 +107,7 @@ type expanded struct {
 	inProject bool
 }
 
-func (x *expander) fail(err error) {
-	if x.err == nil {
-		x.err = err
-	}
-}
+func (x *expander) fail(err error) { x.err = cmp.Or(x.err, err) }
 
 func (x *expander) failEntry(id string, args ...any) {
 	x.fail(errorAt(x.entry.File, x.entry.Line, id, args...))
@@ -108,7 +118,7 @@ func (x *expander) expand(text string) string {
 	if x.entry.Dialect != Common {
 		return text
 	}
-	return replaceReferences(text, x.resolve)
+	return fillIn(text, x.resolve)
 }
 
 // expandPath also takes a leading ~ for the home folder.
@@ -128,44 +138,40 @@ func cutHome(text string) (rest string, ok bool) {
 	return rest, ok && (rest == "" || os.IsPathSeparator(rest[0]))
 }
 
-func (x *expander) resolve(ref reference) string {
-	value, err := x.lookUp(ref)
+func (x *expander) resolve(v Variable) string {
+	value, err := x.lookUp(v)
 	_, unset := errors.AsType[*UnsetVariableError](err)
 	_, missing := errors.AsType[*MissingSecretError](err)
-	if ref.hasFallback && value == "" && (err == nil || unset || missing) {
-		return x.expand(ref.fallback)
+	if v.HasDefault && value == "" && (err == nil || unset || missing) {
+		return x.expand(v.Default)
 	}
 	x.fail(err)
-	x.metProject = x.metProject || ref.name != "mcpoolPath" && x.untrusted.mentionedIn(value)
+	x.metProject = x.metProject || v.Name != "mcpoolPath" && x.untrusted.mentionedIn(value)
 	return value
 }
 
-func (x *expander) lookUp(ref reference) (string, error) {
+func (x *expander) lookUp(v Variable) (string, error) {
 	switch {
-	case ref.keychain:
-		return x.fromKeychain(ref.name)
-	case ref.namesProject():
+	case v.Secret:
+		return x.fromKeychain(v.Name)
+	case v.Project:
 		if x.Project == "" {
-			return "", &UnsetVariableError{ref.name}
+			return "", &UnsetVariableError{v.Name}
 		}
 		return x.Project, nil
-	case ref.name == "userHome" && !ref.isEnv:
+	case v.Name == "userHome" && !v.isEnv:
 		return x.Home, nil
-	case ref.name == "mcpoolPath" && !ref.isEnv:
+	case v.Name == "mcpoolPath" && !v.isEnv:
 		return os.Executable()
-	case ref.name == "/" || ref.name == "pathSeparator":
+	case v.Name == "/" || v.Name == "pathSeparator":
 		return string(os.PathSeparator), nil
 	}
-	value, set := lookUpEnv(x.Env, ref.name)
-	if !set {
-		return "", &UnsetVariableError{ref.name}
+	value := environ.Get(x.Env, v.Name)
+	if value == "" && len(environ.Only(x.Env, v.Name)) == 0 {
+		return "", &UnsetVariableError{v.Name}
 	}
-	x.secrets = append(x.secrets, redact.Find(ref.name, value)...)
+	x.secrets = append(x.secrets, redact.Find(v.Name, value)...)
 	return value, nil
-}
-
-func (ref reference) namesProject() bool {
-	return !ref.keychain && (ref.name == "CLAUDE_PROJECT_DIR" || ref.name == "workspaceFolder" || ref.name == "workspaceRoot")
 }
 
 func (x *expander) fromKeychain(id string) (string, error) {
@@ -180,14 +186,4 @@ func (x *expander) fromKeychain(id string) (string, error) {
 	}
 	x.secrets = append(x.secrets, value)
 	return value, nil
-}
-
-func lookUpEnv(env []string, name string) (string, bool) {
-	for _, pair := range slices.Backward(env) {
-		key, value, _ := strings.Cut(pair, "=")
-		if environ.Name(key) == environ.Name(name) {
-			return value, true
-		}
-	}
-	return "", false
 }

@@ -142,29 +142,19 @@ func Lookup(typed string) (*Agent, error) {
 	return nil, api.Fail(api.CodeNotFound, "agents.no-such-agent", "name", typed, "ids", IDs())
 }
 
-// forClient returns the agent that gives this name in MCP's handshake, or nil. The last that fits is the most specific.
-func forClient(client string) *Agent {
-	words := " " + strings.ToLower(client)
-	for _, a := range slices.Backward(All()) {
-		if slices.ContainsFunc(a.Clients, func(start string) bool { return strings.Contains(words, " "+start) }) {
-			return a
-		}
-	}
-	return nil
-}
-
-// IDFor returns the id of the agent that calls itself by a name or by that id, or "".
+// IDFor returns the id of the agent that goes by that id, or gives that name in MCP's handshake; or "".
 func IDFor(client string) string {
-	if id := strings.ToLower(client); slices.Contains(IDs(), id) {
-		return id
-	} else if a := forClient(client); a != nil {
-		return a.ID
+	client = strings.ToLower(client)
+	if slices.Contains(IDs(), client) {
+		return client
+	}
+	for _, a := range slices.Backward(All()) { // the last that fits is the most specific
+		if slices.ContainsFunc(a.Clients, func(start string) bool { return strings.Contains(" "+client, " "+start) }) {
+			return a.ID
+		}
 	}
 	return ""
 }
-
-// At returns the place's key for a project and a server.
-func (p Place) At(project, name string) []string { return Fill(p.Key, project, name) }
 
 // Fill replaces {project} and {name} in a key.
 func Fill(key []string, project, name string) []string {

@@ -125,9 +125,6 @@ func (d *Dialect) WithLaunch(entry, from Object) Object {
 	return next
 }
 
-// SetsLaunch reports whether an entry has any say in what runs.
-func (d *Dialect) SetsLaunch(entry Object) bool { return len(d.WithLaunch(nil, entry)) > 0 }
-
 // Refused returns the key for which the agent would refuse an entry, and with it the whole config; or "".
 func (d *Dialect) Refused(entry Object) string {
 	if !d.OneTransport {

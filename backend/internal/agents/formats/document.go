@@ -2,6 +2,7 @@ package formats
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -14,6 +15,7 @@ import (
 	"github.com/tailscale/hujson"
 
 	"mcpool/backend/api"
+	"mcpool/backend/internal/config"
 	"mcpool/backend/internal/config/jsonedit"
 	"mcpool/backend/internal/config/keypath"
 	"mcpool/backend/internal/config/tomledit"
@@ -89,10 +91,9 @@ func (d *Document) Object(path ...string) Object {
 func (d *Document) Names(path ...string) (names []string, ok bool) {
 	switch value := d.Get(path...).(type) {
 	case Object:
-		// People write comments into plain JSON as keys with a text.
 		return slices.DeleteFunc(slices.Sorted(maps.Keys(value)), func(key string) bool {
 			_, isText := value[key].(string)
-			return isText && strings.IndexAny(key, "/_$#") == 0
+			return isText && config.IsCommentKey(key)
 		}), true
 	case []any:
 		for _, item := range value {
@@ -161,10 +162,7 @@ func Diff(path []string, from, to any) (edits []Edit) {
 
 func usualOrder(a, b string) int {
 	last := []string{"args", "cmd", "command", "transport", "type", "name"}
-	if order := slices.Index(last, b) - slices.Index(last, a); order != 0 {
-		return order
-	}
-	return strings.Compare(a, b)
+	return cmp.Or(slices.Index(last, b)-slices.Index(last, a), strings.Compare(a, b))
 }
 
 // Apply returns the document as it is after some edits.
@@ -198,7 +196,7 @@ func (d *Document) applyJSON(edits []Edit) (_ []byte, err error) {
 			edit = Edit{edit.Path[:1], keypath.Get(tree, edit.Path[0])}
 		}
 		if encoded[i].Path = edit.Path; edit.Value != nil {
-			encoded[i].Value = Encode(edit.Value)
+			encoded[i].Value = config.Encode(edit.Value)
 		}
 	}
 	return jsonedit.Apply(d.Text, encoded)
@@ -214,15 +212,18 @@ func Strings(value any) (texts []string) {
 }
 
 // Same reports whether two values are equal as JSON.
-func Same(a, b any) bool { return bytes.Equal(Encode(a), Encode(b)) }
+func Same(a, b any) bool { return bytes.Equal(config.Encode(a), config.Encode(b)) }
 
-// Encode is JSON as a person would write it, with & and < left alone.
-func Encode(value any) []byte {
-	var text bytes.Buffer
-	encoder := json.NewEncoder(&text)
-	encoder.SetEscapeHTML(false)
-	if encoder.Encode(value) != nil { // TOML's nan and inf
-		return fmt.Append(nil, value)
+// Merge lays one entry over another, key by key.
+func Merge(lower, higher Object) Object {
+	merged := Object{}
+	maps.Copy(merged, lower)
+	for key, value := range higher {
+		under, _ := merged[key].(Object)
+		if over, isTable := value.(Object); isTable && under != nil {
+			value = Merge(under, over)
+		}
+		merged[key] = value
 	}
-	return bytes.TrimSuffix(text.Bytes(), []byte("\n"))
+	return merged
 }

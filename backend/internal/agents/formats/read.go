@@ -46,7 +46,7 @@ func (d *Dialect) Read(name string, entry Object, project string) Entry {
 		t.Obstacle = message.New("agents.no-target")
 		return t.Entry
 	}
-	parsed := config.ParseEntry(name, Encode(t.common))
+	parsed := config.ParseEntry(name, config.Encode(t.common))
 	if t.Definition = parsed.Definition(); parsed.Err != nil {
 		t.refuse(message.Of(parsed.Err))
 	} else if parsed.Self() {
@@ -66,7 +66,7 @@ func (t *translation) translate(entry Object) {
 			t.launchKey(r, value)
 		case r != "":
 			t.keptKey(r, value)
-		case !isEmpty(value) && strings.IndexAny(key, "/_$#") != 0:
+		case !isEmpty(value) && !config.IsCommentKey(key):
 			t.refuseKey(key)
 		}
 	}
@@ -208,5 +208,5 @@ func (t *translation) refuse(why message.Message) {
 }
 
 func isEmpty(value any) bool {
-	return slices.Contains([]string{"null", "false", "[]", "{}", `""`}, string(Encode(value)))
+	return slices.Contains([]string{"null", "false", "[]", "{}", `""`}, string(config.Encode(value)))
 }

@@ -3,27 +3,20 @@ package formats
 import (
 	"cmp"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"mcpool/backend/internal/config"
 	"mcpool/backend/message"
 )
 
-// Compiled at first use, as every `mcpool connect` links this package.
 var (
-	braced   = pattern(`\$\{([^}]*)\}`)
-	bare     = pattern(`\$[A-Z_][A-Z0-9_]*\b|^\$[a-z]\w*$`)
-	envBrace = pattern(`\{env:([^}]*)\}`)
+	braced   = config.Pattern(`\$\{([^}]*)\}`)
+	bare     = config.Pattern(`\$[A-Z_][A-Z0-9_]*\b|^\$[a-z]\w*$`)
+	envBrace = config.Pattern(`\{env:([^}]*)\}`)
 	// editorState is a variable that names a command, a setting, a file's content or what is open.
-	editorState = pattern(`^(?:\w+:[^-]|workspace|file|relativeFile|selectedText|lineNumber|execPath)`)
+	editorState = config.Pattern(`^(?:\w+:[^-]|workspace|file|relativeFile|selectedText|lineNumber|execPath)`)
 )
-
-func pattern(expr string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expr) })
-}
 
 // poolVariables are those that the pool fills in itself.
 var poolVariables = []string{"workspaceFolder", "userHome", "pathSeparator", "/", "CLAUDE_PROJECT_DIR", "mcpoolPath"}

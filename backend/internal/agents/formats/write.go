@@ -12,8 +12,8 @@ import (
 
 // New returns an entry that has only the keys which the agent needs in each.
 func (d *Dialect) New(name string) Object {
-	entry := Object{}
-	if maps.Copy(entry, d.Defaults); d.Named {
+	entry := Merge(d.Defaults, nil)
+	if d.Named {
 		entry["name"] = name
 	}
 	return entry
@@ -53,7 +53,7 @@ func (d *Dialect) Write(entry Object, def config.Definition, m Machine) (_ Objec
 func (w *writer) takeVariables(def config.Definition) config.Definition {
 	def.Env, def.Headers = maps.Clone(def.Env), maps.Clone(def.Headers)
 	for _, name := range slices.Sorted(maps.Keys(def.Env)) {
-		if w.keyFor("passedVariables") != "" && soleVariable(def.Env[name]) == name {
+		if w.PassesByName() && soleVariable(def.Env[name]) == name {
 			delete(def.Env, name)
 			w.pass(name)
 		}
@@ -128,7 +128,7 @@ func (d *Dialect) Link(entry Object, line, variables []string) Object {
 	w := &writer{Dialect: d, entry: d.WithLaunch(entry, nil)}
 	env := map[string]string{}
 	for _, name := range d.Withheld(variables) {
-		if w.keyFor("passedVariables") != "" {
+		if w.PassesByName() {
 			w.pass(name)
 		} else {
 			env[name] = d.reference(name)
@@ -151,10 +151,7 @@ func (d *Dialect) Relink(entry Object, line, variables []string) Object {
 		if r := d.roleOf(key); r == "env" {
 			fresh, _ := next[env].(Object)
 			kept, _ := value.(Object)
-			merged := Object{}
-			maps.Copy(merged, fresh)
-			maps.Copy(merged, kept)
-			next[key] = merged
+			next[key] = Merge(fresh, kept)
 		} else if next[key] == nil && slices.Contains(localRoles, r) && r != "args" {
 			next[key] = value
 		}
@@ -167,7 +164,7 @@ func (d *Dialect) PassesByName() bool { return d.keyFor("passedVariables") != ""
 
 // Withheld returns those of the variables that a link must ask the agent for.
 func (d *Dialect) Withheld(variables []string) []string {
-	if d.Inherits || d.Variables == "" && d.keyFor("passedVariables") == "" {
+	if d.Inherits || d.Variables == "" && !d.PassesByName() {
 		return nil
 	}
 	return variables

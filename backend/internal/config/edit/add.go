@@ -25,24 +25,6 @@ type addition struct {
 
 // Add saves an entry, or replaces the one of its name in the file that holds it. In a project it is approved alone.
 func (e *Editor) Add(ctx context.Context, request api.AddRequest) (api.AddResult, error) {
-	return e.add(ctx, request, true)
-}
-
-// AddUnapproved is Add for an entry that the user did not write, such as one copied from another file of the project.
-func (e *Editor) AddUnapproved(ctx context.Context, request api.AddRequest) (api.AddResult, error) {
-	return e.add(ctx, request, false)
-}
-
-// Draft returns the entry as Add would save it, but with its credentials in place.
-func (e *Editor) Draft(request api.AddRequest) (*config.Entry, error) {
-	a, err := e.prepare(request)
-	if err != nil {
-		return nil, err
-	}
-	return a.asSaved()
-}
-
-func (e *Editor) add(ctx context.Context, request api.AddRequest, approve bool) (api.AddResult, error) {
 	a, err := e.prepare(request)
 	if err != nil {
 		return api.AddResult{}, err
@@ -58,7 +40,7 @@ func (e *Editor) add(ctx context.Context, request api.AddRequest, approve bool) 
 	var old *config.Entry
 	err = e.withSecrets(ctx, saved, moved, func() (err error) {
 		// Approval comes first, so that no session sees the entry blocked in between.
-		if approve && saved.Source == config.SourceProject {
+		if saved.Source == config.SourceProject {
 			if err := e.registry.Approve(a.root, saved); err != nil {
 				return err
 			}
@@ -72,15 +54,21 @@ func (e *Editor) add(ctx context.Context, request api.AddRequest, approve bool) 
 	if err != nil {
 		return api.AddResult{}, err
 	}
-	result := api.AddResult{File: saved.File, Hints: slices.Concat(hints(saved), a.hints, e.layerHints(a.root, saved))}
+	result := api.AddResult{File: saved.File, Stored: idsOf(moved), Hints: slices.Concat(hints(saved), a.hints, e.layerHints(a.root, saved))}
 	if old != nil {
 		result.Replaced = cmp.Or(old.Target(), string(old.Mask(old.JSON, e.tag)))
 		result.Dropped = droppedKeys(old.Common(), saved.Common())
 	}
-	for _, credential := range moved {
-		result.Stored = append(result.Stored, credential.id)
-	}
 	return result, nil
+}
+
+// Draft returns the entry as Add would save it, but with its credentials in place.
+func (e *Editor) Draft(request api.AddRequest) (*config.Entry, error) {
+	a, err := e.prepare(request)
+	if err != nil {
+		return nil, err
+	}
+	return a.asSaved()
 }
 
 func (e *Editor) prepare(request api.AddRequest) (*addition, error) {

@@ -19,11 +19,8 @@ func IsBrowserServer(command string, args []string) bool {
 
 // hints says what an entry that is being added should perhaps have instead.
 func hints(entry *config.Entry) (found []message.Message) {
-	for _, advice := range browserAdvice(entry) {
+	for _, advice := range slices.Concat(browserAdvice(entry), bareVariables(entry)) {
 		found = append(found, message.WithFix(advice, advice.Fix()))
-	}
-	for _, name := range bareVariables(entry) {
-		found = append(found, message.Of(message.Error("edit.bare-variable", "bare", "$"+name, "braced", "${"+name+"}")))
 	}
 	if placeholder := regexp.MustCompile(`(?i)<[\w -]+>|\byour[-_ ][\w-]+|/path/to/[\w/.-]*`).Find(entry.Mask(entry.JSON, hide)); placeholder != nil {
 		found = append(found, message.New("edit.placeholder", "placeholder", string(placeholder)))
@@ -36,7 +33,7 @@ func hints(entry *config.Entry) (found []message.Message) {
 
 func hide(string) string { return redact.Hidden }
 
-func bareVariables(entry *config.Entry) []string {
+func bareVariables(entry *config.Entry) (advice []message.Message) {
 	if entry.Dialect != config.Common {
 		return nil // braces would not help
 	}
@@ -46,7 +43,10 @@ func bareVariables(entry *config.Entry) []string {
 		return at.Text
 	})
 	slices.Sort(names)
-	return slices.Compact(names)
+	for _, name := range slices.Compact(names) {
+		advice = append(advice, message.New("edit.bare-variable", "bare", "$"+name, "braced", "${"+name+"}"))
+	}
+	return advice
 }
 
 // browserAdvice says what keeps each agent from having a browser of its own.
@@ -67,10 +67,12 @@ func browserAdvice(entry *config.Entry) (advice []message.Message) {
 // Advise returns what is unwise about an entry that works.
 func Advise(entry *config.Entry) []api.Finding {
 	var findings []api.Finding
-	warn := func(check string, problem message.Message) {
-		findings = append(findings, api.Finding{
-			Level: api.LevelWarning, Check: check, Server: entry.Name, File: entry.File, Message: problem, Fix: problem.Fix(),
-		})
+	warn := func(check string, problems ...message.Message) {
+		for _, problem := range problems {
+			findings = append(findings, api.Finding{
+				Level: api.LevelWarning, Check: check, Server: entry.Name, File: entry.File, Message: problem, Fix: problem.Fix(),
+			})
+		}
 	}
 	if found, _ := credentialsOf(entry, nil); len(found) > 0 && entry.Source == config.SourceProject {
 		id := "edit.credential-in-file"
@@ -79,11 +81,7 @@ func Advise(entry *config.Entry) []api.Finding {
 		}
 		warn("secrets", message.New(id, "ids", idsOf(found), "id", found[0].id, "reference", "${secret:"+found[0].id+"}"))
 	}
-	for _, name := range bareVariables(entry) {
-		warn("variables", message.New("edit.bare-variable", "bare", "$"+name, "braced", "${"+name+"}"))
-	}
-	for _, advice := range browserAdvice(entry) {
-		warn("browser", advice)
-	}
+	warn("variables", bareVariables(entry)...)
+	warn("browser", browserAdvice(entry)...)
 	return findings
 }

@@ -14,14 +14,9 @@ import (
 func (e *Editor) Choose(ctx context.Context, root string, entry *config.Entry, choices map[string]any) error {
 	values := map[string]json.RawMessage{}
 	for key, value := range choices {
-		text, err := json.Marshal(value)
-		if err != nil {
-			return err
-		}
-		values[key] = text
+		values[key] = config.Encode(value)
 	}
-	object, _ := json.Marshal(values)
-	if err := config.CheckChoices(object); err != nil {
+	if err := config.CheckChoices(config.Encode(values)); err != nil {
 		return invalid(err)
 	}
 	switchesOn := func(key string) bool { return !slices.Contains([]string{"", "null", "false"}, string(values[key])) }

@@ -55,14 +55,11 @@ func splitWords(text string) ([]string, error) {
 		return nil, unreadable(message.New("edit.snippet-script"))
 	}
 	reveal := strings.NewReplacer(backslash, `\`, open, "<", shut, ">")
+	// The shell would have expanded these, and a config file does so only in braces.
+	bare, expands := regexp.MustCompile(`\$([A-Za-z_]\w*)`), !strings.Contains(text, "'")
 	for i, word := range words {
-		words[i] = reveal.Replace(word)
-	}
-	if !strings.Contains(text, "'") {
-		// The shell would have expanded these, and a config file does so only in braces.
-		bare := regexp.MustCompile(`\$([A-Za-z_]\w*)`)
-		for i, word := range words {
-			words[i] = bare.ReplaceAllString(word, "$${$1}")
+		if words[i] = reveal.Replace(word); expands {
+			words[i] = bare.ReplaceAllString(words[i], "$${$1}")
 		}
 	}
 	return words, nil
@@ -119,22 +116,9 @@ func (c *commandLine) option(word string) {
 }
 
 func (c *commandLine) entry() []byte {
-	entry := new(config.Object)
-	if !isURL(c.words[0]) {
-		entry.Set("command", c.words[0])
-	} else if c.transport != "" {
-		entry.Set("type", c.transport).Set("url", c.words[0])
-	} else {
-		entry.Set("url", c.words[0])
+	def := config.Definition{Command: c.words[0], Args: c.words[1:], Env: c.env, Headers: c.headers}
+	if isURL(def.Command) {
+		def.Type, def.URL, def.Command = c.transport, def.Command, ""
 	}
-	if len(c.words) > 1 {
-		entry.Set("args", c.words[1:])
-	}
-	if len(c.env) > 0 {
-		entry.Set("env", c.env)
-	}
-	if len(c.headers) > 0 {
-		entry.Set("headers", c.headers)
-	}
-	return entry.JSON()
+	return config.Encode(def)
 }

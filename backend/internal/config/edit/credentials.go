@@ -2,24 +2,22 @@ package edit
 
 import (
 	"cmp"
+	"context"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"unicode"
 
 	"mcpool/backend/api"
 	"mcpool/backend/internal/config"
 	"mcpool/backend/internal/config/registry"
 	"mcpool/backend/internal/platform/redact"
+	"mcpool/backend/message"
 )
 
 const longestLabel = 64
 
-var labelBefore = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?:[\w-]+=|--[\w-]+ +)["']?$`)
-})
+var labelBefore = config.Pattern(`(?:[\w-]+=|--[\w-]+ +)["']?$`)
 
 // credential is a literal one, and the id under which it would go to the keychain.
 type credential struct{ id, value string }
@@ -151,5 +149,25 @@ func (e *Editor) unmask(a *addition) error {
 		}
 		return text
 	}))
+	return err
+}
+
+// StageSecret puts the value of one server's ${secret:ID} into the keychain. Settling keeps it, or brings back what was there.
+type StageSecret = func(ctx context.Context, file, server, id, value string) (settle func(keep bool) error, err error)
+
+// withSecrets stores an entry's secrets ahead of save, so that it never lacks them, and takes them back if anything fails.
+func (e *Editor) withSecrets(ctx context.Context, entry *config.Entry, secrets []credential, save func() error) error {
+	if len(secrets) == 0 {
+		return save()
+	}
+	first := secrets[0]
+	settle, err := e.stageSecret(ctx, entry.SecretFile(), entry.Name, first.id, first.value)
+	if err != nil {
+		return message.Error("edit.secret-not-stored", "id", first.id, "cause", err)
+	}
+	err = e.withSecrets(ctx, entry, secrets[1:], save)
+	if stuck := settle(err == nil); stuck != nil {
+		return api.Fail(api.CodeFailed, "edit.secret-stuck", "cause", cmp.Or(err, stuck), "id", first.id)
+	}
 	return err
 }

@@ -106,9 +106,8 @@ func TestAddKeepsTheRestAndApprovesOnlyItsEntry(t *testing.T) {
 	}
 	f.want(local, head+"\r\n\t\t\"mine\": {\r\n\t\t\t\"command\": \"a&b\"\r\n\t\t},\r\n\t}\r\n}")
 
-	_, err := f.AddUnapproved(t.Context(), api.AddRequest{Origin: f.origin, Name: "copied", Entry: []byte(`{"command": "z"}`)})
-	if rows := f.rows(); err != nil || rows[0].Denied != api.StateBlocked || rows[1].Denied != "" || rows[2].Denied != api.StateBlocked {
-		t.Errorf("got %+v, %v", rows, err)
+	if rows := f.rows(); rows[0].Denied != api.StateBlocked || rows[1].Denied != "" {
+		t.Errorf("got %+v", rows)
 	}
 }
 

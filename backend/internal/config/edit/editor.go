@@ -78,19 +78,16 @@ type holding struct {
 
 // holder returns the highest file that has the name, else the highest. A fault in a lower one stops no addition.
 func holder(places []config.Place, name string) (holding, error) {
-	var first holding
-	for i, place := range places {
-		found, err := read(place, name)
-		switch {
-		case i == 0 && err != nil:
-			return holding{}, refusal(err)
-		case found.entry != nil:
+	highest, err := read(places[0], name)
+	if err != nil || highest.entry != nil {
+		return highest, refusal(err)
+	}
+	for _, place := range places[1:] {
+		if found, _ := read(place, name); found.entry != nil {
 			return found, nil
-		case i == 0:
-			first = found
 		}
 	}
-	return first, nil
+	return highest, nil
 }
 
 func read(place config.Place, name string) (holding, error) {

@@ -58,8 +58,11 @@ func (e *Editor) notThere(root string, places []config.Place, request api.Remove
 			return refusal(err)
 		}
 	}
-	others, _ := e.places(root, destination{global: !request.Global})
-	switch other, _ := holder(others, request.Name); {
+	var other holding
+	if others, err := e.places(root, destination{global: !request.Global}); err == nil {
+		other, _ = holder(others, request.Name)
+	}
+	switch {
 	case other.entry == nil:
 		return api.Fail(api.CodeNotFound, "edit.not-there", "name", request.Name)
 	case request.Global:

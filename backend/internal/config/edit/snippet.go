@@ -41,7 +41,7 @@ func ParseSnippet(request api.SnippetRequest) ([]api.Draft, error) {
 	case text[0] == '{' || strings.HasPrefix(text, "//") || strings.HasPrefix(text, "/*"):
 		return draftsFromJSON("", text)
 	case isURL(text) && !strings.ContainsAny(text, " \n"):
-		return []api.Draft{draftOf("", new(config.Object).Set("url", text).JSON())}, nil
+		return []api.Draft{draftOf("", config.Encode(config.Definition{URL: text}))}, nil
 	}
 	return draftsFromCommand(text)
 }

@@ -95,21 +95,17 @@ func (l layering) rows(stack []*config.Entry) []Row {
 		return []Row{top}
 	}
 	global := slices.IndexFunc(top.Hides, func(e *config.Entry) bool { return e.Source == config.SourceGlobal })
-	if l.trust.Trusted || global < 0 {
-		if top.Denied == "" {
-			top.Denied, top.Reason = api.StateBlocked, l.blockedReason()
-		}
-		return []Row{top}
-	}
-	blocked := Row{Entry: top.Entry, Denied: api.StateBlocked, Reason: message.New("servers.untrusted"), Hides: top.Hides[:global]}
-	return []Row{blocked, l.winner(top.Hides[global:])}
-}
-
-func (l layering) blockedReason() message.Message {
+	reason := message.New("servers.untrusted")
 	if l.trust.Trusted {
-		return message.New("servers.changed-since-trusted")
+		reason = message.New("servers.changed-since-trusted")
+	} else if global >= 0 {
+		blocked := Row{Entry: top.Entry, Denied: api.StateBlocked, Reason: reason, Hides: top.Hides[:global]}
+		return []Row{blocked, l.winner(top.Hides[global:])}
 	}
-	return message.New("servers.untrusted")
+	if top.Denied == "" {
+		top.Denied, top.Reason = api.StateBlocked, reason
+	}
+	return []Row{top}
 }
 
 // winner passes over stubs that are on.
@@ -117,9 +113,6 @@ func (l layering) winner(stack []*config.Entry) Row {
 	for {
 		entry := stack[0]
 		on, set := l.switches.lookUp(l.root, entry)
-		if !set {
-			on = entry.Enabled
-		}
 		if entry.Stub && on && len(stack) > 1 {
 			stack = stack[1:]
 			continue

@@ -75,8 +75,6 @@ func (p *project) run() {
 	}
 }
 
-func (p *project) stop() { p.watch.stop() }
-
 func (p *project) latest() *EffectiveConfig {
 	p.mu.Lock()
 	defer p.mu.Unlock()

@@ -10,7 +10,6 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"mcpool/backend/api"
 	"mcpool/backend/internal/config"
 	"mcpool/backend/internal/config/trust"
 	"mcpool/backend/internal/config/userfile"
@@ -58,7 +57,7 @@ func open(dirs state.Dirs, read readFile) *Registry {
 // Close stops the watching.
 func (r *Registry) Close() error {
 	for _, p := range r.allWatched() {
-		p.stop()
+		p.watch.stop()
 	}
 	return r.watcher.close()
 }
@@ -90,7 +89,7 @@ func (r *Registry) Watch(root string) (release func()) {
 		}
 		r.mu.Unlock()
 		if last {
-			p.stop()
+			p.watch.stop()
 		}
 	})
 }
@@ -157,19 +156,4 @@ func (r *Registry) Masker() *redact.Masker { return r.masker }
 func (r *Registry) PrivateProjects() []string {
 	parts := r.global.Load().own().good.Projects
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(parts)), func(root string) bool { return len(parts[root].Entries) == 0 })
-}
-
-// SetEnabled overrides an entry's file, for one project. With no project it holds for all that have no switch of their own.
-func (r *Registry) SetEnabled(root string, entry *config.Entry, on bool) error {
-	if entry.Source == config.SourceHost {
-		return api.Fail(api.CodeInvalid, "config.host-entry", "name", entry.Name)
-	}
-	defer r.applyState(root)
-	return r.switches.set(root, entry, on)
-}
-
-// ForgetSwitches drops an entry's overrides in all projects, so that a new server does not inherit its namesake's.
-func (r *Registry) ForgetSwitches(root string, entry *config.Entry) error {
-	defer r.applyState(root)
-	return r.switches.forget(entry)
 }

@@ -6,6 +6,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"mcpool/backend/api"
 	"mcpool/backend/internal/config"
 	"mcpool/backend/internal/platform/state"
 	"mcpool/backend/message"
@@ -62,37 +63,40 @@ func (s *switchStore) retry() bool {
 	return !next.unknown && s.current.CompareAndSwap(now, next)
 }
 
-// lookUp returns the switch that holds for an entry in a project.
+// lookUp reports whether an entry is on in a project, and whether that is by a switch rather than by its file.
 func (s *switches) lookUp(root string, entry *config.Entry) (on, set bool) {
 	for _, project := range []string{root, ""} {
 		if i := slices.IndexFunc(s.overrides, func(o override) bool { return o.Project == project && o.about(entry) }); i >= 0 {
 			return s.overrides[i].On, true
 		}
 	}
-	return false, s.unknown
+	return entry.Enabled && !s.unknown, s.unknown
 }
 
-// set stores a switch only where it changes something, so that switching back hands control to the file again.
+// SetEnabled overrides an entry's file, for one project. With no project it holds for all that have no switch of their own.
+// It stores a switch only where that changes something, so that switching back hands control to the file again.
 // Switching off takes effect even if it cannot be saved.
-func (s *switchStore) set(root string, entry *config.Entry, on bool) error {
-	return s.update(!on, func(next *switches) {
+func (r *Registry) SetEnabled(root string, entry *config.Entry, on bool) error {
+	if entry.Source == config.SourceHost {
+		return api.Fail(api.CodeInvalid, "config.host-entry", "name", entry.Name)
+	}
+	defer r.applyState(root)
+	return r.switches.update(!on, func(next *switches) {
 		next.overrides = slices.DeleteFunc(next.overrides, func(o override) bool { return o.Project == root && o.about(entry) })
-		otherwise, set := next.lookUp(root, entry)
-		if !set {
-			otherwise = entry.Enabled
-		}
-		if on != otherwise {
+		if otherwise, _ := next.lookUp(root, entry); on != otherwise {
 			next.overrides = append(next.overrides, override{root, entry.SecretFile(), entry.Name, on})
 		}
 	})
 }
 
-func (s *switchStore) forget(entry *config.Entry) error {
+// ForgetSwitches drops an entry's overrides in all projects, so that a new server does not inherit its namesake's.
+func (r *Registry) ForgetSwitches(root string, entry *config.Entry) error {
+	defer r.applyState(root)
 	about := func(o override) bool { return o.about(entry) }
-	if !slices.ContainsFunc(s.current.Load().overrides, about) {
+	if !slices.ContainsFunc(r.switches.current.Load().overrides, about) {
 		return nil
 	}
-	return s.update(false, func(next *switches) { next.overrides = slices.DeleteFunc(next.overrides, about) })
+	return r.switches.update(false, func(next *switches) { next.overrides = slices.DeleteFunc(next.overrides, about) })
 }
 
 // CopySwitches gives an entry that has moved to another file the overrides that it had.

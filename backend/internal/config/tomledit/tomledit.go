@@ -3,6 +3,7 @@ package tomledit
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -11,6 +12,8 @@ import (
 	"github.com/pelletier/go-toml/v2"
 
 	"mcpool/backend/internal/config/keypath"
+	"mcpool/backend/internal/config/userfile"
+	"mcpool/backend/message"
 )
 
 // Set gives the key at path a value, or deletes it for nil. A new map[string]any becomes a table of its own. See keypath
@@ -191,4 +194,22 @@ func dotted(path []string) string {
 		keys[i] = strings.TrimSuffix(string(line), " = 0\n")
 	}
 	return strings.Join(keys, ".")
+}
+
+// Decode returns the tables of a text, or a *userfile.SyntaxError.
+func Decode(text []byte) (map[string]any, error) {
+	tables := map[string]any{}
+	err := toml.Unmarshal(text, &tables)
+	if err == nil {
+		return tables, nil
+	}
+	line, column := 1, 1
+	if located, ok := errors.AsType[*toml.DecodeError](err); ok {
+		line, column = located.Position()
+	}
+	reason := userfile.Slip(userfile.From(text, line, column))
+	if reason.IsZero() {
+		reason = message.New("syntax.not-toml", "cause", strings.TrimPrefix(err.Error(), "toml: "))
+	}
+	return nil, &userfile.SyntaxError{Line: line, Reason: reason}
 }

@@ -71,7 +71,7 @@ func splice(text []byte, path []string, value any) ([]byte, error) {
 	if err := yaml.Unmarshal(text, &root); err != nil {
 		return nil, err
 	} else if len(root.Content) == 0 || root.Content[0].Tag == "!!null" {
-		return d.write(len(d.lines), len(d.lines), "", keypath.Object{path[0]: nest(path[1:], value)})
+		return d.write(len(d.lines), len(d.lines), "", nest(path, value))
 	}
 	return d.edit(root.Content[0], path, value)
 }
@@ -81,7 +81,7 @@ func (d document) edit(parent *yaml.Node, path []string, value any) ([]byte, err
 	if len(members) == 0 {
 		return nil, errLayout
 	}
-	var wrapped any = keypath.Object{path[0]: nest(path[1:], value)}
+	wrapped := nest(path, value)
 	if parent.Kind == yaml.SequenceNode {
 		wrapped = []any{nest(path[1:], value)}
 	}
