@@ -135,7 +135,7 @@ func (j *job) add(a *agent, it *item) (s *server, notes []message.Message) {
 	earlier := j.pool.named(root, a.origin(it).Server)
 	if earlier.server != nil && earlier.entry == earlier.was && earlier.was.File == config.OwnPlace(j.dirs).Path &&
 		(earlier.root == "") == (root == "") && slices.Equal(earlier.agents, []string{a.ID}) && !a.linksTo(earlier.server) {
-		j.pool.rewrite(earlier.server, earlier.entry.Name, withDefinition(earlier.entry, it.Definition))
+		j.pool.rewrite(earlier.server, earlier.entry.Name, earlier.entry.WithDefinition(it.Definition))
 		return earlier.server, list(message.New("agents.replaces"))
 	}
 	s = &server{root: root, choices: map[string]any{}}
@@ -152,16 +152,6 @@ func (a *agent) linksTo(s *server) bool {
 	return slices.ContainsFunc(a.items(), func(it *item) bool {
 		return it.link != nil && a.job.pool.named(it.section.project, it.link.server).server == s
 	})
-}
-
-// withDefinition returns an entry's JSON with something else to run.
-func withDefinition(entry *config.Entry, def config.Definition) []byte {
-	rest := config.ObjectOf(entry.JSON).Without("type", "transport", "command", "args", "env", "cwd", "envFile", "url", "headers", "auth").JSON()
-	text := config.Encode(def)
-	if len(rest) == len("{}") {
-		return text
-	}
-	return slices.Concat(text[:len(text)-1], []byte(","), rest[1:])
 }
 
 // freeName returns a name that no other server has wherever the entry applies, as one would hide the other.
@@ -187,7 +177,7 @@ func (j *job) share(s *server, a *agent, it *item) {
 		j.pool.rewrite(s, s.entry.Name, config.ObjectOf(s.entry.JSON).Without("disabled").JSON())
 	}
 	if s.was == nil && leniency(it.Definition) > leniency(s.entry.Definition()) {
-		j.pool.rewrite(s, s.entry.Name, withDefinition(s.entry, it.Definition))
+		j.pool.rewrite(s, s.entry.Name, s.entry.WithDefinition(it.Definition))
 	}
 	j.pool.grant(s, a.ID)
 
@@ -252,7 +242,7 @@ func (j *job) isolate(found *imported) {
 	j.pool.choose(s, "scope", config.ScopeSession)
 	if argument := browser.MissingIsolation(); argument != "" {
 		def.Args = append(slices.Clip(def.Args), argument)
-		j.pool.rewrite(s, s.entry.Name, withDefinition(s.entry, def))
+		j.pool.rewrite(s, s.entry.Name, s.entry.WithDefinition(def))
 		found.Target = s.entry.Target()
 	}
 }

@@ -142,3 +142,12 @@ func TestPromise9_ACredentialReachesNoPreviewBackupOrConfig(t *testing.T) {
 	}
 	m.expectText(cursorFile, text)
 }
+
+func TestAChangedAddressReplacesThePoolsInAnySpelling(t *testing.T) {
+	m := newMachine(t, cursorFile, `{"mcpServers":{"docs":{"url":"https://old.example/mcp"}}}`)
+	m.importAll()
+	m.edit(poolFile, `"url"`, `"serverUrl"`)
+	m.edit(cursorFile, "old.example", "new.example")
+	m.importAll()
+	m.expect(poolFile, `{"docs":{"agents":["cursor"],"url":"https://new.example/mcp"}}`, "mcpServers")
+}

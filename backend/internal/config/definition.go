@@ -39,6 +39,12 @@ func (e *Entry) Definition() Definition {
 	return d
 }
 
+// WithDefinition returns the entry's JSON with something else to run.
+func (e *Entry) WithDefinition(d Definition) json.RawMessage {
+	rest := ObjectOf(e.JSON).Without(urlKeys...).Without("type", "transport", "command", "args", "env", "cwd", "envFile", "headers", "auth")
+	return ObjectOf(Encode(d)).join(rest).JSON()
+}
+
 // Map returns a copy in which change has been applied to each value that may hold a variable.
 func (d Definition) Map(change func(string) string) Definition {
 	d.Command, d.Cwd, d.EnvFile, d.URL = change(d.Command), change(d.Cwd), change(d.EnvFile), change(d.URL)

@@ -45,9 +45,10 @@ func (o *Object) JSON() json.RawMessage {
 // withRest adds the entry's keys but those that the dialects spell differently.
 func (o *Object) withRest(e *Entry) json.RawMessage {
 	rest := ObjectOf(e.JSON).Without(slices.Concat(urlKeys, switchKeys)...)
-	o.members = append(o.members, rest.Without("type", "transport", "command", "args", "timeout", "timeout_ms").members...)
-	return o.JSON()
+	return o.join(rest.Without("type", "transport", "command", "args", "timeout", "timeout_ms")).JSON()
 }
+
+func (o *Object) join(other *Object) *Object { return &Object{slices.Concat(o.members, other.members)} }
 
 // usualSpelling leaves a form to handle only "url", and a "command" that is a string.
 func (e *Entry) usualSpelling() json.RawMessage {
