@@ -94,7 +94,7 @@ func Run(ctx context.Context, c *client.Client) error {
 	defer end()
 	t := &tray{client: c}
 	var err error
-	if t.notifier, err = newNotifier(func(project string) { t.open(project) }, end); err != nil {
+	if t.notifier, err = newNotifier(t.open, end); err != nil {
 		return message.Error("tray.no-desktop", "cause", err)
 	}
 	err = showTray(func(show func(view)) error { return t.follow(ctx, show) }, func(chosen entry) { t.perform(ctx, chosen) })
@@ -110,19 +110,18 @@ type tray struct {
 }
 
 func (t *tray) perform(ctx context.Context, chosen entry) {
-	switch chosen.command {
+	var err error
+	switch c := t.client.In(t.language()); chosen.command {
 	case openWindow:
 		t.open(chosen.project)
 	case reload:
-		_, err := client.Call(ctx, t.client.In(t.language()), api.Reload, api.Origin{})
-		t.report(err)
+		_, err = client.Call(ctx, c, api.Reload, api.Origin{})
 	case answer:
-		_, err := client.Call(ctx, t.client.In(t.language()), api.AnswerApproval, chosen.reply)
-		t.report(err)
+		_, err = client.Call(ctx, c, api.AnswerApproval, chosen.reply)
 	case quit:
-		_, err := client.Call(ctx, t.client.In(t.language()), api.Quit, api.QuitRequest{})
-		t.report(err)
+		_, err = client.Call(ctx, c, api.Quit, api.QuitRequest{})
 	}
+	t.report(err)
 }
 
 func (t *tray) open(project string) {

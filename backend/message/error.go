@@ -15,11 +15,9 @@ func (f *failure) Error() string { return f.Words().String() }
 
 func (f *failure) Words() Message { return WithFix(f.Message, f.Fix()) }
 
-func (f *failure) Unwrap() []error { return f.Causes() }
-
-// Causes returns the arguments that are errors.
-func (m Message) Causes() (causes []error) {
-	for _, arg := range m.args {
+// Unwrap returns the arguments that are errors.
+func (f *failure) Unwrap() (causes []error) {
+	for _, arg := range f.args {
 		if err, ok := arg.(error); ok {
 			causes = append(causes, err)
 		}

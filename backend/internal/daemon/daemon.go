@@ -16,6 +16,7 @@ import (
 	"mcpool/backend/internal/config"
 	"mcpool/backend/internal/config/edit"
 	"mcpool/backend/internal/config/registry"
+	"mcpool/backend/internal/daemon/mcphttp"
 	"mcpool/backend/internal/mcp/gateway"
 	"mcpool/backend/internal/platform/environ"
 	"mcpool/backend/internal/platform/keychain"
@@ -49,9 +50,8 @@ type daemon struct {
 	status   *status.Reporter
 	servers  *control.Servers
 
-	routes *http.ServeMux
-	// closers release what routes have opened, once the servers have ended.
-	closers []func() error
+	routes   *http.ServeMux
+	endpoint *mcphttp.Endpoint
 
 	// leave takes the request that ends the daemon. From then on leaving is closed, and ended once no server is left.
 	leave          chan api.QuitRequest

@@ -10,8 +10,7 @@ import (
 )
 
 func (d *daemon) routeEndpoint() {
-	e := mcphttp.Open(d.dirs, d.attach, d.gatewayOptions())
-	d.closers = append(d.closers, func() error { e.Close(); return nil })
+	d.endpoint = mcphttp.Open(d.dirs, d.attach, d.gatewayOptions())
 
 	handle(d, api.GetURL, func(_ context.Context, request api.URLRequest) (url api.URL, err error) {
 		grant, err := d.grant(request)
@@ -19,7 +18,7 @@ func (d *daemon) routeEndpoint() {
 			err = d.checkGrant(grant)
 		}
 		if err == nil {
-			url.URL, err = e.URL(grant)
+			url.URL, err = d.endpoint.URL(grant)
 		}
 		return url, err
 	})
@@ -28,14 +27,14 @@ func (d *daemon) routeEndpoint() {
 		if err != nil {
 			return api.Revoked{}, err
 		}
-		count, err := e.Revoke(func(other mcphttp.Grant) bool { return other == grant })
+		count, err := d.endpoint.Revoke(func(other mcphttp.Grant) bool { return other == grant })
 		if err == nil && count == 0 {
 			err = api.Fail(api.CodeNotFound, "daemon.no-such-address")
 		}
 		return api.Revoked{Revoked: count}, err
 	})
 	handle(d, api.RevokeAllURLs, func(context.Context, api.None) (api.Revoked, error) {
-		count, err := e.Revoke(func(mcphttp.Grant) bool { return true })
+		count, err := d.endpoint.Revoke(func(mcphttp.Grant) bool { return true })
 		return api.Revoked{Revoked: count}, err
 	})
 }

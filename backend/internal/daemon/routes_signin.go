@@ -116,13 +116,13 @@ func (d *daemon) setSecret(ctx context.Context, request api.SecretRequest) (api.
 
 // secretUser finds the one entry that a secret is meant for.
 func (d *daemon) secretUser(request api.SecretRequest) (*config.Entry, error) {
-	listed, err := d.status.List(request.Origin)
+	project, err := d.projectOf(request.Origin)
 	if err != nil {
 		return nil, err
 	}
 	var users []*config.Entry
 	var names []string
-	for _, row := range d.registry.Effective(listed.Project).Rows {
+	for _, row := range d.registry.Effective(project).Rows {
 		entry := row.Entry
 		meant := (request.Name == "" || request.Name == entry.Name) && (request.File == entry.File || request.File == "" && row.InEffect)
 		if meant && slices.Contains(entry.SecretIDs(), request.ID) {
@@ -160,11 +160,11 @@ func (d *daemon) removeSecret(ctx context.Context, ref api.SecretRef) (api.Remov
 
 // secretOwner finds the one server for which a secret is stored. It need not use the secret any more, nor exist.
 func (d *daemon) secretOwner(ref api.SecretRef) (api.RemovedSecret, error) {
-	listed, err := d.status.List(ref.Origin)
+	project, err := d.projectOf(ref.Origin)
 	if err != nil {
 		return api.RemovedSecret{}, err
 	}
-	effective := d.registry.Effective(listed.Project)
+	effective := d.registry.Effective(project)
 	candidates := []string{ref.Name}
 	if ref.Name == "" {
 		candidates = nil

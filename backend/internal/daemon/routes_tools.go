@@ -13,9 +13,9 @@ import (
 )
 
 func (d *daemon) routeTools() {
-	handle(d, api.ListRules, func(_ context.Context, ref api.ServerRef) ([]api.Rule, error) { return d.listRules(ref) })
-	handle(d, api.SetRules, d.setRules)
-	handle(d, api.RemoveRules, d.removeRules)
+	handle(d, api.ListRules, plain(d.listRules))
+	handle(d, api.SetRules, plain(d.setRules))
+	handle(d, api.RemoveRules, plain(d.removeRules))
 	handle(d, api.GetEffects, plain(d.effects))
 	handle(d, api.ResetRules, func(context.Context, api.None) (api.None, error) {
 		defer d.hub.RulesChanged()
@@ -74,7 +74,7 @@ func (d *daemon) listRules(ref api.ServerRef) ([]api.Rule, error) {
 	}), d.policy.Problem()
 }
 
-func (d *daemon) setRules(_ context.Context, in api.RulesRequest) ([]api.Rule, error) {
+func (d *daemon) setRules(in api.RulesRequest) ([]api.Rule, error) {
 	project, err := d.projectOf(in.Origin)
 	if err == nil && in.Name != api.AnyServer {
 		err = d.checkToolNames(in)
@@ -115,7 +115,7 @@ func (d *daemon) checkToolNames(in api.RulesRequest) error {
 }
 
 // removeRules does not look the server up, so that the rules of one that is gone can be removed too.
-func (d *daemon) removeRules(_ context.Context, in api.RulesRequest) ([]api.Rule, error) {
+func (d *daemon) removeRules(in api.RulesRequest) ([]api.Rule, error) {
 	project, err := d.projectOf(in.Origin)
 	if err != nil {
 		return nil, err

@@ -136,9 +136,7 @@ func (d *daemon) farewell(requests context.Context, server *http.Server) {
 	defer cancel()
 	go func() {
 		defer cancel()
-		for _, closer := range d.closers {
-			_ = closer()
-		}
+		d.endpoint.Close()
 		_ = server.Shutdown(ctx)
 		d.connections.Wait()
 	}()

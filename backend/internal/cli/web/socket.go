@@ -3,6 +3,7 @@ package web
 import (
 	"context"
 	"net/http"
+	"sync"
 
 	"github.com/gorilla/websocket"
 
@@ -23,35 +24,21 @@ func (s *Server) serveSocket(w http.ResponseWriter, r *http.Request) {
 	context.AfterFunc(ctx, func() { _ = conn.Close() })
 	conn.SetReadLimit(maxRequestBytes)
 
-	page := panel.New(ctx, s.options.Dirs, panel.Host{Dir: s.options.Dir, Reply: startWriter(ctx, conn, cancel)})
+	// A reply waits for the page, so that a slow one queues nothing here. Closing the connection ends the wait.
+	var writing sync.Mutex
+	reply := func(next panel.Reply) {
+		writing.Lock()
+		defer writing.Unlock()
+		if conn.WriteJSON(next) != nil {
+			cancel()
+		}
+	}
+	page := panel.New(ctx, s.options.Dirs, panel.Host{Dir: s.options.Dir, Reply: reply})
 	for {
 		var request panel.Request
 		if conn.ReadJSON(&request) != nil {
 			return
 		}
 		go page.Send(request)
-	}
-}
-
-// startWriter returns a send that waits for the page, so that a slow one queues nothing here.
-func startWriter(ctx context.Context, conn *websocket.Conn, failed func()) (send func(panel.Reply)) {
-	outbox := make(chan panel.Reply)
-	go func() {
-		for {
-			select {
-			case <-ctx.Done():
-				return
-			case next := <-outbox:
-				if conn.WriteJSON(next) != nil {
-					failed()
-				}
-			}
-		}
-	}()
-	return func(next panel.Reply) {
-		select {
-		case outbox <- next:
-		case <-ctx.Done():
-		}
 	}
 }
