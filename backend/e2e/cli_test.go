@@ -197,6 +197,7 @@ func TestTheSampleProjectSharesOneProcessBetweenClients(t *testing.T) {
 	prints(s, "logs notes", 0, "the sample server is ready")
 	prints(s, "status", 0, "1 agent,", "notes", "running")
 	prints(s, "__complete logs sc", 0, "notes\nscratchpad\n")
+	prints(s, "__complete secret set api-key --server sc", 0, "notes\nscratchpad\n")
 	prints(s, "__complete mcp call notes add", 0, "add_note\t")
 	prints(s, "doctor", 0, "Everything works")
 

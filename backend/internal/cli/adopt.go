@@ -85,17 +85,6 @@ func leaveCommand(a *app) *cobra.Command {
 	})
 }
 
-// agentsOrAll makes a command take agents, or --all in their place.
-func agentsOrAll(cmd *cobra.Command, usage string) {
-	all := cmd.Flags().Bool("all", false, usage)
-	cmd.Args = func(cmd *cobra.Command, args []string) error {
-		if *all {
-			return takes()(cmd, args)
-		}
-		return takesAtLeast("AGENT")(cmd, args)
-	}
-}
-
 func wireCommand(a *app) *cobra.Command {
 	var c consent
 	var request api.WireRequest
@@ -115,7 +104,7 @@ func wireCommand(a *app) *cobra.Command {
 			})
 		}),
 	})
-	agentsOrAll(cmd, "adopt.flag-all-found")
+	namesOrAll(cmd, "AGENT", "adopt.flag-all-found")
 	cmd.Flags().BoolVar(&request.Merged, "merged", false, "adopt.flag-merged")
 	cmd.Flags().BoolVar(&request.ProjectFiles, "project-files", false, "adopt.flag-project-files")
 	return cmd
@@ -136,7 +125,7 @@ func unwireCommand(a *app) *cobra.Command {
 			})
 		}),
 	})
-	agentsOrAll(cmd, "adopt.flag-all-wired")
+	namesOrAll(cmd, "AGENT", "adopt.flag-all-wired")
 	return cmd
 }
 

@@ -12,15 +12,6 @@ import (
 	"mcpool/backend/message"
 )
 
-func agentsCommands(a *app) []*cobra.Command {
-	return []*cobra.Command{
-		adoptCommand(a), leaveCommand(a), listAgentsCommand(a),
-		grantCommand(a, api.Grant, &cobra.Command{Use: "grant SERVER AGENT...", Short: "adopt.grant", Long: "adopt.grant-long", Example: "adopt.grant-examples"}),
-		grantCommand(a, api.Revoke, &cobra.Command{Use: "revoke SERVER AGENT...", Short: "adopt.revoke", Long: "adopt.revoke-long", Example: "adopt.revoke-examples"}),
-		importCommand(a), wireCommand(a), unwireCommand(a),
-	}
-}
-
 // completeAgents is a function, so that other commands do not pay for reading the table of agents.
 func completeAgents(_ *cobra.Command, typed []string, _ string) ([]cobra.Completion, cobra.ShellCompDirective) {
 	return slices.DeleteFunc(formats.IDs(), func(id string) bool { return slices.Contains(typed, id) }), cobra.ShellCompDirectiveNoFileComp
@@ -35,11 +26,7 @@ func grantCommand(a *app, route api.Call[api.GrantRequest, api.GridRow], cmd *co
 		return completeAgents(cmd, args[1:], typed)
 	}
 	cmd.RunE = a.inProject(func(ctx context.Context, origin api.Origin, args []string) error {
-		row, err := call(ctx, a, route, api.GrantRequest{Origin: origin, Server: args[0], Agents: args[1:]})
-		if err != nil {
-			return err
-		}
-		return a.report(row, func() { a.printGrants(row) })
+		return show(ctx, a, route, api.GrantRequest{Origin: origin, Server: args[0], Agents: args[1:]}, a.printGrants)
 	})
 	return cmd
 }
@@ -77,17 +64,9 @@ func listAgentsCommand(a *app) *cobra.Command {
 		Args:  takes(),
 		RunE: a.inProject(func(ctx context.Context, origin api.Origin, _ []string) error {
 			if a.json || all {
-				list, err := call(ctx, a, api.ListAgents, origin)
-				if err != nil {
-					return err
-				}
-				return a.report(list, func() { a.printAgents(api.Grid{Agents: list}) })
+				return show(ctx, a, api.ListAgents, origin, func(list []api.Agent) { a.printAgents(api.Grid{Agents: list}) })
 			}
-			grid, err := call(ctx, a, api.GetGrid, origin)
-			if err == nil {
-				a.printAgents(grid)
-			}
-			return err
+			return show(ctx, a, api.GetGrid, origin, a.printAgents)
 		}),
 	}
 	cmd.Flags().BoolVar(&all, "all", false, "adopt.flag-all-agents")

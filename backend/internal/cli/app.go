@@ -77,12 +77,6 @@ func (a *app) inProject(run func(context.Context, api.Origin, []string) error) f
 	}
 }
 
-// server names one of this project's servers.
-func (a *app) server(name string) (api.ServerRef, error) {
-	origin, err := a.origin()
-	return api.ServerRef{Origin: origin, Name: name}, err
-}
-
 // report prints value as JSON under --json, and else calls text.
 func (a *app) report(value any, text func()) error {
 	if a.json {
@@ -112,6 +106,15 @@ func (a *app) start(ctx context.Context) error {
 // call makes one request, starting the daemon if need be.
 func call[In, Out any](ctx context.Context, a *app, route api.Call[In, Out], in In) (Out, error) {
 	return await(ctx, a, "cli.waiting", route, in)
+}
+
+// show makes one request and reports its answer.
+func show[In, Out any](ctx context.Context, a *app, route api.Call[In, Out], in In, text func(Out)) error {
+	out, err := call(ctx, a, route, in)
+	if err != nil {
+		return err
+	}
+	return a.report(out, func() { text(out) })
 }
 
 // await is call for a request that may take long: a spinner says what is being waited for, as for spin.

@@ -16,11 +16,7 @@ func approvalsCommand(a *app) *cobra.Command {
 		Long:  "tool.approvals-long",
 		Args:  takes(),
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			waiting, err := call(cmd.Context(), a, api.ListApprovals, api.None{})
-			if err != nil {
-				return err
-			}
-			return a.report(waiting, func() { a.printWaiting(waiting) })
+			return show(cmd.Context(), a, api.ListApprovals, api.None{}, a.printWaiting)
 		},
 	}
 }
@@ -67,11 +63,9 @@ func answerCommand(a *app, verb, short, done string, answer func() api.Answer) *
 		Args:              takes("ID"),
 		ValidArgsFunction: a.completeApprovals,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			answered, err := call(cmd.Context(), a, api.AnswerApproval, api.AnswerRequest{ID: args[0], Answer: answer()})
-			if err != nil {
-				return err
-			}
-			return a.report(answered, func() { a.out.say(done, "tool", bold(answered.Tool), "server", answered.Server) })
+			return show(cmd.Context(), a, api.AnswerApproval, api.AnswerRequest{ID: args[0], Answer: answer()}, func(answered api.WaitingCall) {
+				a.out.say(done, "tool", bold(answered.Tool), "server", answered.Server)
+			})
 		},
 	}
 }

@@ -47,13 +47,7 @@ func (a *app) callTool(ctx context.Context, ref api.ServerRef, args []string) (e
 		return err
 	}
 	result := gjson.ParseBytes(answer.Result)
-	if err := a.report(answer.Result, func() { a.printResult(result) }); err != nil {
-		return err
-	}
-	if result.Get("isError").Bool() {
-		return exitFailed
-	}
-	return nil
+	return failIf(result.Get("isError").Bool(), a.report(answer.Result, func() { a.printResult(result) }))
 }
 
 func readArguments(ctx context.Context, text string) (_ json.RawMessage, err error) {

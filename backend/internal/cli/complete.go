@@ -14,7 +14,7 @@ import (
 // completionPatience bounds how long a press of Tab can hold up the shell.
 const completionPatience = 5 * time.Second
 
-// completeServers completes a first argument, or a flag's value, with the project's server names.
+// completeServers completes a first argument with the project's server names.
 func (a *app) completeServers(cmd *cobra.Command, args []string, _ string) ([]cobra.Completion, cobra.ShellCompDirective) {
 	origin, err := a.origin()
 	if err != nil || len(args) > 0 {
@@ -26,6 +26,14 @@ func (a *app) completeServers(cmd *cobra.Command, args []string, _ string) ([]co
 	}
 	slices.Sort(names)
 	return slices.Compact(names), cobra.ShellCompDirectiveNoFileComp
+}
+
+// serverFlag adds --server, which names one of the project's servers.
+func serverFlag(a *app, cmd *cobra.Command, name *string, usage string) {
+	cmd.Flags().StringVar(name, "server", "", usage)
+	_ = cmd.RegisterFlagCompletionFunc("server", func(cmd *cobra.Command, _ []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
+		return a.completeServers(cmd, nil, typed)
+	})
 }
 
 // peek makes a request for a completion. It leaves a pool that the user has quit alone, and a failure completes nothing.
@@ -44,7 +52,8 @@ func (a *app) completeTools(cmd *cobra.Command, args []string, typed string) ([]
 		return a.completeServers(cmd, args, typed)
 	}
 	var names []cobra.Completion
-	if ref, err := a.server(args[0]); err == nil {
+	if origin, err := a.origin(); err == nil {
+		ref := api.ServerRef{Origin: origin, Name: args[0]}
 		for _, tool := range peek(cmd.Context(), a, api.GetCatalog, api.CatalogRequest{ServerRef: ref}).Tools {
 			names = append(names, cobra.CompletionWithDesc(oneLine(tool.Name), oneLine(firstLine(tool.Description))))
 		}

@@ -24,10 +24,6 @@ import (
 	"mcpool/backend/message"
 )
 
-func connectCommands(a *app) []*cobra.Command {
-	return []*cobra.Command{connectCommand(a), urlCommand(a), acpCommand(a), launchCommand(a), relayHelperCommand(a)}
-}
-
 func connectCommand(a *app) *cobra.Command {
 	var request api.ConnectRequest
 	var hostServers string
@@ -61,14 +57,13 @@ func connectCommand(a *app) *cobra.Command {
 	flags.StringVar(&request.Session, "session", "", "connect.flag-session")
 	flags.StringVar(&request.Agent, "agent", "", "connect.flag-agent")
 	flags.BoolVar(&request.Pin, "pin", false, "connect.flag-pin")
-	flags.StringVar(&request.Server, "server", "", "connect.flag-server")
+	serverFlag(a, cmd, &request.Server, "connect.flag-server")
 	flags.Var(nameList{&request.Except}, "except", "connect.flag-except")
 	flags.BoolVar(&request.Search, "search", false, "connect.flag-search")
 	flags.StringVar(&hostServers, "host-servers", "", "connect.flag-host-servers")
 	flags.BoolVar(&request.Join, "join", false, "connect.flag-join")
 	_ = flags.MarkHidden("join")
 	exclusive(cmd, "server", "except")
-	_ = cmd.RegisterFlagCompletionFunc("server", a.completeServers)
 	return cmd
 }
 
@@ -131,36 +126,25 @@ func urlCommand(a *app) *cobra.Command {
 		Args: takes(),
 		RunE: a.inProject(func(ctx context.Context, origin api.Origin, _ []string) error {
 			request.Dir = origin.Dir
+			printRevoked := func(result api.Revoked) { a.out.say("connect.revoked", "number", result.Revoked) }
 			switch {
 			case revoke && all:
-				return a.reportRevoked(call(ctx, a, api.RevokeAllURLs, api.None{}))
+				return show(ctx, a, api.RevokeAllURLs, api.None{}, printRevoked)
 			case revoke:
-				return a.reportRevoked(call(ctx, a, api.RevokeURL, request))
+				return show(ctx, a, api.RevokeURL, request, printRevoked)
 			case all:
 				return misuse("connect.all-needs-revoke")
 			}
-			address, err := call(ctx, a, api.GetURL, request)
-			if err != nil {
-				return err
-			}
-			return a.report(address, func() { a.out.printf("%s\n", address.URL) })
+			return show(ctx, a, api.GetURL, request, func(address api.URL) { a.out.printf("%s\n", address.URL) })
 		}),
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&request.Session, "session", "", "connect.flag-url-session")
-	flags.StringVar(&request.Server, "server", "", "connect.flag-server")
+	serverFlag(a, cmd, &request.Server, "connect.flag-server")
 	flags.BoolVar(&revoke, "revoke", false, "connect.flag-revoke")
 	flags.BoolVar(&all, "all", false, "connect.flag-all")
 	exclusive(cmd, "all", "session", "server")
-	_ = cmd.RegisterFlagCompletionFunc("server", a.completeServers)
 	return cmd
-}
-
-func (a *app) reportRevoked(result api.Revoked, err error) error {
-	if err != nil {
-		return err
-	}
-	return a.report(result, func() { a.out.say("connect.revoked", "number", result.Revoked) })
 }
 
 func acpCommand(a *app) *cobra.Command {
@@ -169,9 +153,7 @@ func acpCommand(a *app) *cobra.Command {
 		Short:   "connect.acp",
 		Long:    "connect.acp-long",
 		Example: `  mcpool acp -- opencode acp`,
-		Args: func(cmd *cobra.Command, args []string) error {
-			return takes("AGENT")(cmd, args[:min(len(args), 1)])
-		},
+		Args:    takesAtLeast("AGENT"),
 		RunE: a.inProject(func(ctx context.Context, origin api.Origin, args []string) error {
 			err := acp.Run(ctx, acp.Options{Client: a.client, Agent: args, Origin: origin, In: os.Stdin, Out: os.Stdout, Stderr: os.Stderr})
 			if exit, ok := errors.AsType[*exec.ExitError](err); ok && exit.ExitCode() > 0 {
@@ -188,11 +170,10 @@ func acpCommand(a *app) *cobra.Command {
 func launchCommand(a *app) *cobra.Command {
 	var resume bool
 	cmd := &cobra.Command{
-		Use:     "launch",
-		Short:   "connect.launch",
-		Long:    "connect.launch-long",
-		GroupID: groupPool,
-		Args:    takes(),
+		Use:   "launch",
+		Short: "connect.launch",
+		Long:  "connect.launch-long",
+		Args:  takes(),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			start := a.start
 			if resume {

@@ -10,10 +10,6 @@ import (
 	"mcpool/backend/internal/daemon"
 )
 
-func daemonCommands(a *app) []*cobra.Command {
-	return []*cobra.Command{daemonCommand(a), trayCommand(a), quitCommand(a)}
-}
-
 func daemonCommand(a *app) *cobra.Command {
 	return &cobra.Command{
 		Use:   "daemon",

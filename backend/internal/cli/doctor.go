@@ -56,19 +56,14 @@ func (a *app) writeBundle(ctx context.Context, origin api.Origin, path string) e
 }
 
 func (a *app) doctor(ctx context.Context, origin api.Origin) error {
-	findings, err := await(ctx, a, tr("doctor.checking"), api.Doctor, origin)
+	findings, err := await(ctx, a, "doctor.checking", api.Doctor, origin)
 	if errors.Is(err, context.Canceled) {
 		return err
 	} else if err != nil {
 		findings = a.daemonFindings(err)
 	}
-	if err := a.report(findings, func() { a.printFindings(findings) }); err != nil {
-		return err
-	}
-	if slices.ContainsFunc(findings, func(f api.Finding) bool { return f.Level == api.LevelError }) {
-		return exitFailed
-	}
-	return nil
+	failed := slices.ContainsFunc(findings, func(f api.Finding) bool { return f.Level == api.LevelError })
+	return failIf(failed, a.report(findings, func() { a.printFindings(findings) }))
 }
 
 // daemonFindings is the report where the daemon gives none.

@@ -33,6 +33,14 @@ func (e usageError) Words() message.Message { return message.Of(e.error) }
 // misuse returns the catalog's message id as a usageError.
 func misuse(id string, args ...any) error { return usageError{message.Error(id, args...)} }
 
+// failIf ends a command that has done what it could, and has said what it could not.
+func failIf(failed bool, err error) error {
+	if err == nil && failed {
+		return exitFailed
+	}
+	return err
+}
+
 // finish reports how a command ended, and returns the exit status.
 func (a *app) finish(cmd *cobra.Command, err error) int {
 	if _, silent := errors.AsType[exitStatus](err); (err == nil || silent) && a.out.failure() != nil {
@@ -99,6 +107,18 @@ func takesAtLeast(names ...string) cobra.PositionalArgs {
 	return func(cmd *cobra.Command, args []string) error {
 		return takes(names...)(cmd, args[:min(len(args), len(names))])
 	}
+}
+
+// namesOrAll makes a command take at least one name, or --all in their place.
+func namesOrAll(cmd *cobra.Command, name, usage string) (all *bool) {
+	all = cmd.Flags().Bool("all", false, usage)
+	cmd.Args = func(cmd *cobra.Command, args []string) error {
+		if *all {
+			return takes()(cmd, args)
+		}
+		return takesAtLeast(name)(cmd, args)
+	}
+	return all
 }
 
 func unknownCommand(parent *cobra.Command, typed string) error {

@@ -50,10 +50,7 @@ func historyCommand(a *app) *cobra.Command {
 	flags := cmd.Flags()
 	flags.SortFlags = false
 	agentFlag(a, cmd, &line.query.Agent, "history.flag-agent")
-	flags.StringVar(&line.query.Server, "server", "", "history.flag-server")
-	_ = cmd.RegisterFlagCompletionFunc("server", func(cmd *cobra.Command, _ []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
-		return a.completeServers(cmd, nil, typed)
-	})
+	serverFlag(a, cmd, &line.query.Server, "history.flag-server")
 	flags.StringVar(&line.query.Session, "session", "", "history.flag-session")
 	flags.BoolVar(&line.here, "here", false, "history.flag-here")
 	flags.StringVar(&line.since, "since", "", "history.flag-since")
@@ -135,11 +132,7 @@ func usageCommand(a *app) *cobra.Command {
 		Short: "history.usage",
 		Args:  takes(),
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			usage, err := call(cmd.Context(), a, api.GetUsage, api.None{})
-			if err != nil {
-				return err
-			}
-			return a.report(usage, func() { a.printUsage(usage) })
+			return show(cmd.Context(), a, api.GetUsage, api.None{}, a.printUsage)
 		},
 	}
 }
@@ -190,11 +183,7 @@ func clearHistoryCommand(a *app) *cobra.Command {
 			if err := a.approve(cmd.Context(), tr("history.clear-question"), yes); err != nil {
 				return err
 			}
-			done, err := call(cmd.Context(), a, api.ClearHistory, api.None{})
-			if err != nil {
-				return err
-			}
-			return a.report(done, func() { a.out.say("history.cleared") })
+			return show(cmd.Context(), a, api.ClearHistory, api.None{}, func(api.None) { a.out.say("history.cleared") })
 		},
 	}
 	cmd.Flags().BoolVarP(&yes, "yes", "y", false, "tool.flag-yes")

@@ -81,14 +81,6 @@ func (a *app) importServers(ctx context.Context, request api.ImportRequest, flag
 	}))
 }
 
-// failIf ends a command that has done what it could, and has said what it could not.
-func failIf(failed bool, err error) error {
-	if err == nil && failed {
-		return exitFailed
-	}
-	return err
-}
-
 func (a *app) undoImport(ctx context.Context, c consent) error {
 	plan, err := call(ctx, a, api.UndoImport, api.UndoImportRequest{Confirmation: api.Confirmation{DryRun: true}})
 	if err != nil {
@@ -103,10 +95,8 @@ func (a *app) undoImport(ctx context.Context, c consent) error {
 	if err := a.approve(ctx, tr("adopt.ask-remove", "count", removed), c.yes); err != nil {
 		return err
 	}
-	if plan, err = call(ctx, a, api.UndoImport, api.UndoImportRequest{Confirmation: api.Confirmation{Digest: plan.Digest}}); err != nil {
-		return err
-	}
-	return a.report(plan, func() { a.out.say("adopt.removed", "mark", green("✓"), "count", removed) })
+	request := api.UndoImportRequest{Confirmation: api.Confirmation{Digest: plan.Digest}}
+	return show(ctx, a, api.UndoImport, request, func(api.ImportPlan) { a.out.say("adopt.removed", "mark", green("✓"), "count", removed) })
 }
 
 func (a *app) printServers(servers []api.ImportedServer, secrets api.SecretPolicy) {

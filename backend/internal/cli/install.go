@@ -75,7 +75,7 @@ func (i *installation) install(ctx context.Context) error {
 		i.err.say("install.sign-in-next", "name", environ.ShellQuote(result.Name))
 		return nil
 	}
-	return i.login(ctx, api.ServerRef{Origin: i.request.Origin, Name: result.Name})
+	return i.login(ctx, api.LoginRequest{ServerRef: api.ServerRef{Origin: i.request.Origin, Name: result.Name}})
 }
 
 // preview takes what the user is to see before a question, which under --json is no part of the answer.

@@ -34,11 +34,7 @@ func listCommand(a *app) *cobra.Command {
 }
 
 func (a *app) list(ctx context.Context, origin api.Origin, _ []string) error {
-	project, err := call(ctx, a, api.List, origin)
-	if err != nil {
-		return err
-	}
-	return a.report(project, func() { a.printProject(project) })
+	return show(ctx, a, api.List, origin, a.printProject)
 }
 
 func (a *app) printProject(project api.Project) {

@@ -27,18 +27,16 @@ func loginCommand(a *app) *cobra.Command {
   mcpool login slack --client-id 123.456 --callback-url http://localhost:3118/callback`,
 		Args:              takes("NAME"),
 		ValidArgsFunction: a.completeServers,
-		RunE: func(cmd *cobra.Command, args []string) (err error) {
+		RunE: a.onServer(func(ctx context.Context, server api.ServerRef, _ []string) error {
 			if err := checkSecretVariable(request.ClientSecretEnv); err != nil {
 				return err
 			}
 			if withToken {
 				request.Method = api.LoginToken
 			}
-			if request.ServerRef, err = a.server(args[0]); err != nil {
-				return err
-			}
-			return a.loginWith(cmd.Context(), request)
-		},
+			request.ServerRef = server
+			return a.login(ctx, request)
+		}),
 	}
 	flags := cmd.Flags()
 	flags.StringVar((*string)(&request.Method), "method", "", "signin.flag-method")
@@ -53,11 +51,7 @@ func loginCommand(a *app) *cobra.Command {
 }
 
 // login takes the user through a whole sign-in, with any questions on the way.
-func (a *app) login(ctx context.Context, server api.ServerRef) error {
-	return a.loginWith(ctx, api.LoginRequest{ServerRef: server})
-}
-
-func (a *app) loginWith(ctx context.Context, request api.LoginRequest) (err error) {
+func (a *app) login(ctx context.Context, request api.LoginRequest) (err error) {
 	if request.Method == api.LoginToken {
 		if request.Token, err = a.askSecret(ctx, tr("signin.token-for", "name", request.Name)); err != nil {
 			return err
@@ -71,7 +65,7 @@ func (a *app) loginWith(ctx context.Context, request api.LoginRequest) (err erro
 		if request, err = a.chooseLogin(ctx, request, last); err != nil {
 			return err
 		}
-		return a.loginWith(ctx, request)
+		return a.login(ctx, request)
 	case last.Step != api.LoginDone:
 		return api.Fail(api.CodeFailed, "signin.login-ended", "cause", last.Message, "name", environ.ShellQuote(request.Name))
 	case a.json:

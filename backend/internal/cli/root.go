@@ -2,7 +2,6 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"os"
 	"os/signal"
@@ -12,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"mcpool/backend/api"
 	"mcpool/backend/message"
 )
 
@@ -53,16 +53,6 @@ func cutPrefix(args []string) (rest []string, prefixed bool) {
 	return args, false
 }
 
-// The sections of the help. A command that names none gets that of the list it is registered in.
-const (
-	groupServers = "servers"
-	groupServer  = "server"
-	groupAgents  = "agents"
-	groupRules   = "rules"
-	groupSignIn  = "sign-in"
-	groupPool    = "pool"
-)
-
 func rootCommand(a *app, prefixed bool) *cobra.Command {
 	cobra.EnableCommandSorting = false
 	cobra.MousetrapHelpText = "" // a double click in Explorer opens the window
@@ -90,27 +80,32 @@ func rootCommand(a *app, prefixed bool) *cobra.Command {
 	root.PersistentFlags().BoolVar(&a.json, "json", false, "cli.flag-json")
 	_ = root.MarkPersistentFlagDirname("directory")
 
-	addGroup(root, groupServers, "cli.group-servers", []*cobra.Command{
+	addGroup(root, "cli.group-servers",
 		listCommand(a), searchCommand(a), installCommand(a), updateCommand(a),
 		addCommand(a), removeCommand(a), setCommand(a), setupCommand(a),
-		trustCommand(a), untrustCommand(a), reloadCommand(a), doctorCommand(a),
-	})
-	addGroup(root, groupServer, "cli.group-server", serverCommands(a))
-	addGroup(root, groupAgents, "cli.group-agents", slices.Concat(agentsCommands(a), connectCommands(a)))
-	addGroup(root, groupRules, "tool.group", oversightCommands(a))
-	addGroup(root, groupSignIn, "cli.group-sign-in", signInCommands(a))
-	addGroup(root, groupPool, "cli.group-pool", slices.Concat(
-		[]*cobra.Command{statusCommand(a), sessionCommand(a)}, webCommands(a), sampleCommands(a), daemonCommands(a)))
+		trustCommand(a), untrustCommand(a), reloadCommand(a), doctorCommand(a))
+	addGroup(root, "cli.group-server", serverCommands(a)...)
+	addGroup(root, "cli.group-agents",
+		adoptCommand(a), leaveCommand(a), listAgentsCommand(a),
+		grantCommand(a, api.Grant, &cobra.Command{Use: "grant SERVER AGENT...", Short: "adopt.grant", Long: "adopt.grant-long", Example: "adopt.grant-examples"}),
+		grantCommand(a, api.Revoke, &cobra.Command{Use: "revoke SERVER AGENT...", Short: "adopt.revoke", Long: "adopt.revoke-long", Example: "adopt.revoke-examples"}),
+		importCommand(a), wireCommand(a), unwireCommand(a), connectCommand(a), urlCommand(a), acpCommand(a), relayHelperCommand(a))
+	addGroup(root, "tool.group", toolCommand(a), approvalsCommand(a), approveCommand(a), denyCommand(a), historyCommand(a))
+	addGroup(root, "cli.group-sign-in", loginCommand(a), logoutCommand(a), addGitHubCommand(a), secretCommand(a))
+	addGroup(root, "cli.group-pool",
+		launchCommand(a), statusCommand(a), sessionCommand(a), webCommand(a), sampleCommand(a), sampleServerCommand(),
+		daemonCommand(a), trayCommand(a), quitCommand(a))
 	root.AddCommand(schemaCommand(a), versionCommand(a), completionCommand())
 	addHelp(a, root)
 	walk(root, guardTexts)
 	return root
 }
 
-func addGroup(root *cobra.Command, id, title string, commands []*cobra.Command) {
-	root.AddGroup(&cobra.Group{ID: id, Title: title})
+// addGroup adds commands as one section of the help.
+func addGroup(root *cobra.Command, title string, commands ...*cobra.Command) {
+	root.AddGroup(&cobra.Group{ID: title, Title: title})
 	for _, cmd := range commands {
-		cmd.GroupID = cmp.Or(cmd.GroupID, id)
+		cmd.GroupID = title
 		root.AddCommand(cmd)
 	}
 }

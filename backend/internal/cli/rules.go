@@ -95,33 +95,23 @@ func listRulesCommand(a *app) *cobra.Command {
 		Args:              takes("[SERVER]"),
 		ValidArgsFunction: a.completeServers,
 		RunE: a.inProject(func(ctx context.Context, origin api.Origin, args []string) error {
-			rules, err := call(ctx, a, api.ListRules, api.ServerRef{Origin: origin, Name: cmp.Or(args...)})
-			if err != nil {
-				return err
-			}
-			return a.report(rules, func() { a.printRules(rules) })
+			return show(ctx, a, api.ListRules, api.ServerRef{Origin: origin, Name: cmp.Or(args...)}, a.printRules)
 		}),
 	}
 }
 
 func resetRulesCommand(a *app) *cobra.Command {
 	var request api.RulesRequest
-	var all bool
+	var all *bool
 	cmd := &cobra.Command{
-		Use:     "reset (SERVER [PATTERN...] | --all)",
-		Short:   "tool.reset",
-		Long:    "tool.reset-long",
-		Example: "  mcpool tool reset filesystem write_file\n  mcpool tool reset '*' --agent codex --everywhere",
-		Args: func(cmd *cobra.Command, args []string) error {
-			if all {
-				return takes()(cmd, args)
-			}
-			return takesAtLeast("SERVER")(cmd, args)
-		},
+		Use:               "reset (SERVER [PATTERN...] | --all)",
+		Short:             "tool.reset",
+		Long:              "tool.reset-long",
+		Example:           "  mcpool tool reset filesystem write_file\n  mcpool tool reset '*' --agent codex --everywhere",
 		ValidArgsFunction: a.completePatterns,
 		RunE: a.inProject(func(ctx context.Context, origin api.Origin, args []string) (err error) {
 			rules := []api.Rule{}
-			if all {
+			if *all {
 				_, err = call(ctx, a, api.ResetRules, api.None{})
 			} else {
 				request.ServerRef, request.Patterns = api.ServerRef{Origin: origin, Name: args[0]}, args[1:]
@@ -139,7 +129,7 @@ func resetRulesCommand(a *app) *cobra.Command {
 		}),
 	}
 	ruleFlags(a, cmd, &request)
-	cmd.Flags().BoolVar(&all, "all", false, "tool.flag-all")
+	all = namesOrAll(cmd, "SERVER", "tool.flag-all")
 	exclusive(cmd, "all", "agent", "everywhere")
 	return cmd
 }

@@ -7,26 +7,26 @@ import (
 	"mcpool/backend/internal/daemon/sample"
 )
 
-func sampleCommands(a *app) []*cobra.Command {
-	return []*cobra.Command{{
+func sampleCommand(a *app) *cobra.Command {
+	return &cobra.Command{
 		Use:   "sample",
 		Short: "control.sample",
 		Long:  "control.sample-long",
 		Args:  takes(),
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			project, err := call(cmd.Context(), a, api.Sample, api.None{})
-			if err != nil {
-				return err
-			}
-			return a.report(project, func() { a.printTour(project) })
+			return show(cmd.Context(), a, api.Sample, api.None{}, a.printTour)
 		},
-	}, {
+	}
+}
+
+func sampleServerCommand() *cobra.Command {
+	return &cobra.Command{
 		Use:    sample.Command,
 		Short:  "control.sample-server",
 		Hidden: true,
 		Args:   takes(),
 		RunE:   func(cmd *cobra.Command, _ []string) error { return untilInterrupted(sample.Serve(cmd.Context())) },
-	}}
+	}
 }
 
 func (a *app) printTour(project api.Project) {

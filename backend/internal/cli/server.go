@@ -44,13 +44,8 @@ func (action serverAction) command(a *app) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if err := a.report(server, func() { a.printServer(server) }); err != nil {
-				return err
-			}
-			if starts := action.route == api.Start || action.route == api.Restart; starts && server.State != api.StateConnected {
-				return exitFailed
-			}
-			return nil
+			starts := action.route == api.Start || action.route == api.Restart
+			return failIf(starts && server.State != api.StateConnected, a.report(server, func() { a.printServer(server) }))
 		}),
 	}
 }

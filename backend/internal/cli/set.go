@@ -28,11 +28,7 @@ func setCommand(a *app) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			result, err := call(ctx, a, api.Set, api.SetRequest{ServerRef: server, Choices: choices})
-			if err != nil {
-				return err
-			}
-			return a.report(result, func() { a.printChoices(server.Name, result) })
+			return show(ctx, a, api.Set, api.SetRequest{ServerRef: server, Choices: choices}, func(result api.SetResult) { a.printChoices(server.Name, result) })
 		}),
 	}
 }

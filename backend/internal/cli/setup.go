@@ -119,5 +119,5 @@ func (w *wizard) save(ctx context.Context, trial api.TryResult) error {
 	if err != nil || trial.State != api.StateNeedsLogin {
 		return err
 	}
-	return w.login(ctx, api.ServerRef{Origin: w.request.Origin, Name: w.request.Name, File: result.File})
+	return w.login(ctx, api.LoginRequest{ServerRef: api.ServerRef{Origin: w.request.Origin, Name: w.request.Name, File: result.File}})
 }

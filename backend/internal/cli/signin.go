@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
 	"os"
 	"strings"
@@ -13,10 +14,6 @@ import (
 	"mcpool/backend/internal/platform/environ"
 )
 
-func signInCommands(a *app) []*cobra.Command {
-	return []*cobra.Command{loginCommand(a), logoutCommand(a), addGitHubCommand(a), secretCommand(a)}
-}
-
 func logoutCommand(a *app) *cobra.Command {
 	return &cobra.Command{
 		Use:               "logout NAME",
@@ -25,17 +22,13 @@ func logoutCommand(a *app) *cobra.Command {
 		Example:           "  mcpool logout github",
 		Args:              takes("NAME"),
 		ValidArgsFunction: a.completeServers,
-		RunE: func(cmd *cobra.Command, args []string) error {
-			server, err := a.server(args[0])
-			if err != nil {
-				return err
-			}
-			done, err := await(cmd.Context(), a, "signin.signing-out", api.Logout, server)
+		RunE: a.onServer(func(ctx context.Context, server api.ServerRef, _ []string) error {
+			done, err := await(ctx, a, "signin.signing-out", api.Logout, server)
 			if err != nil {
 				return err
 			}
 			return a.report(done, func() { a.out.printf("%s\n", done.Message) })
-		},
+		}),
 	}
 }
 
@@ -132,24 +125,20 @@ func setSecretCommand(a *app) *cobra.Command {
 			}
 			return takes("ID")(cmd, args)
 		},
-		RunE: func(cmd *cobra.Command, args []string) error {
-			server, err := a.server(name)
+		RunE: a.inProject(func(ctx context.Context, origin api.Origin, args []string) error {
+			server := api.ServerRef{Origin: origin, Name: name}
+			value, err := a.askSecret(ctx, tr("signin.value-of", "id", args[0]))
 			if err != nil {
 				return err
 			}
-			value, err := a.askSecret(cmd.Context(), tr("signin.value-of", "id", args[0]))
-			if err != nil {
-				return err
-			}
-			kept, err := await(cmd.Context(), a, "signin.waiting-for-keychain", api.SetSecret, api.SecretRequest{ServerRef: server, ID: args[0], Value: value})
+			kept, err := await(ctx, a, "signin.waiting-for-keychain", api.SetSecret, api.SecretRequest{ServerRef: server, ID: args[0], Value: value})
 			if err != nil {
 				return err
 			}
 			return a.report(kept, func() { a.out.say("signin.stored", "id", bold(args[0]), "place", a.keptIn(kept)) })
-		},
+		}),
 	}
-	set.Flags().StringVar(&name, "server", "", "signin.flag-set-server")
-	_ = set.RegisterFlagCompletionFunc("server", a.completeServers)
+	serverFlag(a, set, &name, "signin.flag-set-server")
 	return set
 }
 
@@ -161,22 +150,18 @@ func removeSecretCommand(a *app) *cobra.Command {
 		Long:    "signin.secret-remove-long",
 		Example: "  mcpool secret remove api-key --server search",
 		Args:    takes("ID"),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			server, err := a.server(name)
-			if err != nil {
-				return err
-			}
-			removed, err := await(cmd.Context(), a, "signin.waiting-for-keychain", api.RemoveSecret, api.SecretRef{ServerRef: server, ID: args[0]})
+		RunE: a.inProject(func(ctx context.Context, origin api.Origin, args []string) error {
+			server := api.ServerRef{Origin: origin, Name: name}
+			removed, err := await(ctx, a, "signin.waiting-for-keychain", api.RemoveSecret, api.SecretRef{ServerRef: server, ID: args[0]})
 			if err != nil {
 				return err
 			}
 			return a.report(removed, func() {
 				a.out.say("signin.removed", "id", bold(args[0]), "server", bold(removed.Server), "file", a.short(removed.File))
 			})
-		},
+		}),
 	}
-	remove.Flags().StringVar(&name, "server", "", "signin.flag-remove-server")
-	_ = remove.RegisterFlagCompletionFunc("server", a.completeServers)
+	serverFlag(a, remove, &name, "signin.flag-remove-server")
 	return remove
 }
 

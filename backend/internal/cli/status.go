@@ -46,13 +46,12 @@ func (a *app) printStatus(status api.Status, now time.Time) {
 	}
 	a.out.printf("\n")
 
-	projects := status.Projects
-	for _, project := range projects {
+	for _, project := range status.Projects {
 		a.out.printf("\n")
 		a.printTitle(project)
 		a.printInstances(project.Servers, now)
 	}
-	if len(projects) == 0 {
+	if len(status.Projects) == 0 {
 		a.out.printf("\n%s\n", tr("list.none-open"))
 	}
 	if len(status.Sessions) > 0 {

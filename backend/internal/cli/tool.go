@@ -10,11 +10,6 @@ import (
 	"mcpool/backend/api"
 )
 
-// oversightCommands say what agents may do, and show what they did.
-func oversightCommands(a *app) []*cobra.Command {
-	return []*cobra.Command{toolCommand(a), approvalsCommand(a), approveCommand(a), denyCommand(a), historyCommand(a)}
-}
-
 func toolCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "tool",
@@ -43,11 +38,7 @@ func reviewToolsCommand(a *app) *cobra.Command {
 		Args:              takes("SERVER"),
 		ValidArgsFunction: a.completeServers,
 		RunE: a.onServer(func(ctx context.Context, server api.ServerRef, _ []string) error {
-			review, err := call(ctx, a, api.ReviewTools, server)
-			if err != nil {
-				return err
-			}
-			return a.report(review, func() { a.printToolReview(review) })
+			return show(ctx, a, api.ReviewTools, server, a.printToolReview)
 		}),
 	}
 }

@@ -36,11 +36,7 @@ func (a *app) trust(ctx context.Context, origin api.Origin, yes, always bool) er
 		return api.Fail(api.CodeInvalid, "trust.not-a-project", "dir", origin.Dir)
 	}
 	if review.Trusted && !hasPending(review) && (!always || review.Always != "") {
-		project, err := call(ctx, a, api.List, origin)
-		if err != nil {
-			return err
-		}
-		return a.report(project, func() {
+		return show(ctx, a, api.List, origin, func(project api.Project) {
 			a.out.say("trust.unchanged", "project", bold(a.short(review.Project)))
 			a.printProblems(project.Problems)
 		})
@@ -59,11 +55,7 @@ func (a *app) trust(ctx context.Context, origin api.Origin, yes, always bool) er
 	if err := a.approve(ctx, question, yes); err != nil {
 		return err
 	}
-	project, err := call(ctx, a, api.Trust, api.TrustRequest{Origin: origin, Digest: review.Digest, Always: always})
-	if err != nil {
-		return err
-	}
-	return a.report(project, func() {
+	return show(ctx, a, api.Trust, api.TrustRequest{Origin: origin, Digest: review.Digest, Always: always}, func(project api.Project) {
 		a.out.printf("%s %s\n", green(tr("trust.done")), bold(a.short(project.Project)))
 		a.printProblems(project.Problems)
 	})
@@ -106,11 +98,9 @@ func untrustCommand(a *app) *cobra.Command {
 		Example: "  mcpool untrust\n  mcpool untrust -C ~/code/api",
 		Args:    takes(),
 		RunE: a.inProject(func(ctx context.Context, origin api.Origin, _ []string) error {
-			project, err := call(ctx, a, api.Untrust, origin)
-			if err != nil {
-				return err
-			}
-			return a.report(project, func() { a.out.say("trust.withdrawn", "project", bold(a.short(project.Project))) })
+			return show(ctx, a, api.Untrust, origin, func(project api.Project) {
+				a.out.say("trust.withdrawn", "project", bold(a.short(project.Project)))
+			})
 		}),
 	}
 }

@@ -111,8 +111,5 @@ func (i *installation) reportUpdates(pinned []pinnedUpdate, launched []api.Insta
 			}
 		}
 	})
-	if err == nil && slices.ContainsFunc(all, func(server pinnedUpdate) bool { return server.Problem != nil }) {
-		return exitFailed
-	}
-	return err
+	return failIf(slices.ContainsFunc(all, func(server pinnedUpdate) bool { return server.Problem != nil }), err)
 }

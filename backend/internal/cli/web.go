@@ -10,7 +10,7 @@ import (
 	"mcpool/frontend"
 )
 
-func webCommands(a *app) []*cobra.Command {
+func webCommand(a *app) *cobra.Command {
 	var port int
 	cmd := &cobra.Command{
 		Use:   "web",
@@ -22,7 +22,7 @@ func webCommands(a *app) []*cobra.Command {
 		RunE: func(cmd *cobra.Command, _ []string) error { return a.serveWeb(cmd.Context(), port) },
 	}
 	cmd.Flags().Var(portNumber(&port), "port", "control.flag-port")
-	return []*cobra.Command{cmd}
+	return cmd
 }
 
 func (a *app) serveWeb(ctx context.Context, port int) error {
