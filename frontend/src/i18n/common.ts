@@ -4,7 +4,6 @@ import { defineStrings } from ".";
 export const common = defineStrings("common", {
   cancel: ["Cancel", "取消"],
   close: ["Close", "关闭"],
-  done: ["Done", "完成"],
   save: ["Save", "保存"],
   undo: ["Undo", "撤销"],
   retry: ["Try again", "重试"],
@@ -26,9 +25,7 @@ export const common = defineStrings("common", {
   agents: ["Agents", "智能体"],
   settings: ["Settings", "设置"],
   memory: ["Memory", "内存"],
-  processes: ["Processes", "进程"],
   actions: ["Actions", "操作"],
-  toolCount: [["{{count}} tool", "{{count, number}} tools"], "{{count, number}} 个工具"],
   panelGone: ["The browser panel has ended.", "浏览器面板已结束。"],
   notObject: ["That is not one JSON object.", "这不是一个 JSON 对象。"],
   notObjectFix: ['Write it like `{"name": "value"}`.', '请写成 `{"name": "value"}` 的形式。'],

@@ -3,12 +3,14 @@ import { type Command, features } from "./features";
 import { findProject, shortPath, usePool } from "./pool";
 
 /** What a project's menu offers. */
-export const projectCommands = (dir: string) => features.flatMap((feature) => feature.projectCommands?.(dir) ?? []);
+export const projectCommands = (dir: string) =>
+  features.flatMap((feature) => feature.projectCommands?.(dir) ?? []).filter((command) => command !== false);
 
 /** What can be done to a server in its present state, with the dangerous last. */
 export const serverCommands = (dir: string, server: api.Server) =>
   features
     .flatMap((feature) => feature.serverCommands?.(dir, server) ?? [])
+    .filter((command) => command !== false)
     .sort((a, b) => Number(a.danger ?? false) - Number(b.danger ?? false));
 
 /** All that can be done in a project. */

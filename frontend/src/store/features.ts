@@ -29,8 +29,11 @@ export interface RemedyProps {
   action: api.Action;
   /** It has no name where a whole file or project is at fault. */
   server: api.ServerRef;
-  /** Set in "Needs you", and not in a server's row. */
-  need?: api.Need;
+}
+
+interface Remedy {
+  label: (props: RemedyProps) => string;
+  run: (props: RemedyProps) => unknown;
 }
 
 /** What a feature adds to the rest of the window. Each `features/NAME/feature.tsx` exports one as `feature`. */
@@ -40,18 +43,16 @@ export interface Feature {
   page?: SidebarPage;
   /** For the palette. `dir` is the project last shown, and "" for Global. */
   commands?: (dir: string) => Command[];
-  /** For a project's menu, and the palette. */
-  projectCommands?: (dir: string) => Command[];
+  /** For a project's menu, and the palette. `false` stands for one that does not apply. */
+  projectCommands?: (dir: string) => (Command | false)[];
   /** For a server's menu, and the palette. */
-  serverCommands?: (dir: string, server: api.Server) => Command[];
+  serverCommands?: (dir: string, server: api.Server) => (Command | false)[];
   /** The buttons for kinds of action that the daemon suggests. */
-  remedies?: Partial<Record<api.ActionKind, ComponentType<RemedyProps>>>;
+  remedies?: Partial<Record<api.ActionKind, Remedy>>;
   /** Shown above every page. */
   Banner?: ComponentType;
   /** Rows among the pool's settings. */
   Settings?: ComponentType;
-  /** Buttons beside "Add server". */
-  ProjectActions?: ComponentType<{ dir: string }>;
 }
 
 /** Filled once, by main.tsx, so that no feature has to import those that add to it. */

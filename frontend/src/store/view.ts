@@ -7,6 +7,12 @@ export type DetailTab = (typeof detailTabs)[number];
 /** Names a row. The file tells a blocked entry from its global namesake, and the session one host's from another's. */
 export type ServerKey = Pick<api.ServerRef, "name" | "file" | "session">;
 
+/** One server, as the project `dir` has it. */
+export interface ServerProps {
+  dir: string;
+  server: api.Server;
+}
+
 export interface View {
   /** "servers", or the name of a page in the sidebar. */
   page: string;

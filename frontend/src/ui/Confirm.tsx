@@ -1,5 +1,5 @@
 import { useMutation } from "@tanstack/react-query";
-import { closeDialog } from "@/store/dialog";
+import { closeDialog, openDialog } from "@/store/dialog";
 import { Button } from "./Button";
 import { Dialog } from "./Dialog";
 import { FailureNotice } from "./Notice";
@@ -12,7 +12,9 @@ interface Props {
 }
 
 /** Asks before something that cannot be undone. */
-export function Confirm({ title, consequence, verb, run }: Props) {
+export const askToConfirm = (props: Props) => openDialog(<Confirm {...props} />);
+
+function Confirm({ title, consequence, verb, run }: Props) {
   const action = useMutation({ mutationFn: run });
   return (
     <Dialog

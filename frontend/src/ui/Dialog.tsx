@@ -63,13 +63,14 @@ interface DialogProps {
   wide?: boolean;
   /** The left of the footer. */
   aside?: ReactNode;
-  /** The buttons after Cancel. One of type "submit" calls `onSubmit`. */
+  /** The buttons after Cancel. */
   actions?: ReactNode;
+  /** The last button, which Enter in a field presses too. */
+  submit?: { label: string; busy: boolean; disabled?: boolean; run: () => void };
   /** Whether closing gives something up: its button then says Cancel, and a click beside it does nothing. */
   cancels?: boolean;
   /** Whether it holds an edit. Escape then asks before it closes. */
   unsaved?: boolean;
-  onSubmit?: () => void;
   children?: ReactNode;
 }
 
@@ -79,9 +80,9 @@ export function Dialog({
   wide,
   aside,
   actions,
-  cancels = Boolean(actions),
+  submit,
+  cancels = Boolean(actions || submit),
   unsaved = false,
-  onSubmit,
   children,
 }: DialogProps) {
   const cancel = useRef<HTMLButtonElement>(null);
@@ -107,7 +108,7 @@ export function Dialog({
       <form
         onSubmit={(event) => {
           event.preventDefault();
-          onSubmit?.();
+          submit?.run();
         }}
       >
         <div className="dialog-head">
@@ -129,6 +130,11 @@ export function Dialog({
             {common(asking ? "discard" : cancels ? "cancel" : "close")}
           </Button>
           {actions}
+          {submit && (
+            <Button type="submit" kind="primary" busy={submit.busy} disabled={submit.disabled}>
+              {submit.label}
+            </Button>
+          )}
         </div>
       </form>
     </Modal>

@@ -1,6 +1,6 @@
 import { Search } from "lucide-react";
 import { RadioGroup } from "radix-ui";
-import { type ComponentProps, type ReactNode, useId } from "react";
+import { type ComponentProps, createContext, type ReactNode, use, useId } from "react";
 
 interface Controlled<T> {
   value: T;
@@ -10,25 +10,23 @@ interface Controlled<T> {
 type Own<Tag extends "input" | "textarea" | "select"> = Omit<ComponentProps<Tag>, "value" | "onChange">;
 
 /** What ties a control to the label and hint of its Field. */
-export interface Labelled {
-  id: string;
-  "aria-describedby"?: string;
-}
+const Labelled = createContext<{ id?: string; "aria-describedby"?: string }>({});
 
 interface FieldProps {
   label: string;
   hint?: string;
   className?: string;
-  children: (control: Labelled) => ReactNode;
+  children: ReactNode;
 }
 
+/** Labels the one input, text area, menu or switch among its children. */
 export function Field({ label, hint, className = "field", children }: FieldProps) {
   const id = useId();
   const hintId = hint && `${id}-hint`;
   return (
     <div className={className}>
       <label htmlFor={id}>{label}</label>
-      {children({ id, "aria-describedby": hintId })}
+      <Labelled value={{ id, "aria-describedby": hintId }}>{children}</Labelled>
       {hint && (
         <p id={hintId} className="hint">
           {hint}
@@ -42,11 +40,19 @@ export function Field({ label, hint, className = "field", children }: FieldProps
 const verbatim = { spellCheck: false, autoComplete: "off", autoCapitalize: "off", autoCorrect: "off" };
 
 export function TextInput({ onChange, ...rest }: Controlled<string> & Own<"input">) {
-  return <input {...verbatim} onChange={(event) => onChange(event.target.value)} {...rest} />;
+  return <input {...verbatim} {...use(Labelled)} onChange={(event) => onChange(event.target.value)} {...rest} />;
 }
 
 export function TextArea({ onChange, ...rest }: Controlled<string> & Own<"textarea">) {
-  return <textarea className="mono" {...verbatim} onChange={(event) => onChange(event.target.value)} {...rest} />;
+  return (
+    <textarea
+      className="mono"
+      {...use(Labelled)}
+      {...verbatim}
+      onChange={(event) => onChange(event.target.value)}
+      {...rest}
+    />
+  );
 }
 
 export function SearchInput({ label, ...rest }: Controlled<string> & { label: string }) {
@@ -66,7 +72,7 @@ export function Select<T extends string>({
   ...rest
 }: Controlled<T> & Own<"select"> & { options: Options<T> }) {
   return (
-    <select onChange={(event) => onChange(event.target.value as T)} {...rest}>
+    <select {...use(Labelled)} onChange={(event) => onChange(event.target.value as T)} {...rest}>
       {options.map(([value, label]) => (
         <option key={value} value={value}>
           {label}
@@ -99,6 +105,7 @@ export function Switch({ value, onChange, ...rest }: SwitchProps) {
   return (
     <button
       type="button"
+      {...use(Labelled)}
       role="switch"
       className="switch"
       aria-checked={value}

@@ -27,9 +27,10 @@ interface NoticeProps {
   action?: ReactNode;
 }
 
-export function Notice({ tone = "neutral", text, detail, action }: NoticeProps) {
+/** The icon and the words of a notice or a toast. */
+export function Report({ tone, text, detail }: { tone: Tone; text: string; detail?: string }) {
   return (
-    <div className={`notice ${tone}`} role={tone === "bad" ? "alert" : "status"}>
+    <>
       <ToneIcon tone={tone} />
       <div className="grow selectable">
         <p>
@@ -41,6 +42,14 @@ export function Notice({ tone = "neutral", text, detail, action }: NoticeProps) 
           </p>
         )}
       </div>
+    </>
+  );
+}
+
+export function Notice({ tone = "neutral", text, detail, action }: NoticeProps) {
+  return (
+    <div className={`notice ${tone}`} role={tone === "bad" ? "alert" : "status"}>
+      <Report tone={tone} text={text} detail={detail} />
       {action}
     </div>
   );

@@ -4,7 +4,7 @@ import { common } from "@/i18n/common";
 import { dismissToast, type Toast, useToasts } from "@/store/toasts";
 import { Button, IconButton } from "./Button";
 import { FixButton } from "./FixButton";
-import { Prose, ToneIcon } from "./Notice";
+import { Report } from "./Notice";
 
 export function Toasts() {
   const { toasts } = useToasts();
@@ -37,17 +37,7 @@ function Shown({ id, text, detail, dir, failed, action }: Toast & { id: number }
   };
   return (
     <div ref={box} className="toast">
-      <ToneIcon tone={failed ? "bad" : "good"} />
-      <div className="grow selectable">
-        <p>
-          <Prose text={text} />
-        </p>
-        {detail && (
-          <p className="dim">
-            <Prose text={detail} />
-          </p>
-        )}
-      </div>
+      <Report tone={failed ? "bad" : "good"} text={text} detail={detail} />
       <FixButton fix={detail} dir={dir} onRun={close} />
       {action && (
         <Button

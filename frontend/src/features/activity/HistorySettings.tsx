@@ -1,19 +1,16 @@
 import { type api, call } from "@/api";
-import { openDialog } from "@/store/dialog";
 import { attempt } from "@/store/toasts";
 import { useLive } from "@/store/useLive";
-import { Button, Confirm, Field, Select } from "@/ui";
+import { askToConfirm, Button, Field, Select } from "@/ui";
 import { t } from "./strings";
 
 export const confirmClear = () =>
-  openDialog(
-    <Confirm
-      title={t("clearTitle")}
-      consequence={t("clearConsequence")}
-      verb={t("clearVerb")}
-      run={() => call("history/clear", {})}
-    />,
-  );
+  askToConfirm({
+    title: t("clearTitle"),
+    consequence: t("clearConsequence"),
+    verb: t("clearVerb"),
+    run: () => call("history/clear", {}),
+  });
 
 const modes = ["off", "calls", "results"] as const;
 
@@ -22,22 +19,19 @@ export function HistorySettings() {
   const change = (next: api.HistoryMode) => {
     const run = () => call("history/set", { mode: next });
     if (mode !== "results") return attempt(run());
-    openDialog(<Confirm title={t("dropTitle")} consequence={t("dropConsequence")} verb={t("clearVerb")} run={run} />);
+    askToConfirm({ title: t("dropTitle"), consequence: t("dropConsequence"), verb: t("clearVerb"), run });
   };
   return (
     <Field className="setting" label={t("history")} hint={t("historyHint")}>
-      {(control) => (
-        <div className="row">
-          <Select
-            {...control}
-            disabled={!mode}
-            options={modes.map((name) => [name, t(`mode.${name}`)])}
-            value={mode ?? "calls"}
-            onChange={change}
-          />
-          <Button onClick={confirmClear}>{t("clear")}</Button>
-        </div>
-      )}
+      <div className="row">
+        <Select
+          disabled={!mode}
+          options={modes.map((name) => [name, t(`mode.${name}`)])}
+          value={mode ?? "calls"}
+          onChange={change}
+        />
+        <Button onClick={confirmClear}>{t("clear")}</Button>
+      </div>
     </Field>
   );
 }

@@ -27,33 +27,23 @@ export function AddressDialog({ dir }: { dir: string }) {
       title={t("title", { name: projectName(dir) })}
       description={t("description")}
       cancels={false}
-      onSubmit={address.mutate}
       aside={
         <Button busy={revoke.isPending} onClick={() => revoke.mutate()}>
           {t(address.data ? "revoke" : "revokeAll")}
         </Button>
       }
-      actions={
-        <Button type="submit" kind="primary" busy={address.isPending}>
-          {t("show")}
-        </Button>
-      }
+      submit={{ label: t("show"), busy: address.isPending, run: address.mutate }}
     >
       <div className="columns">
         <Field label={common("server")}>
-          {(control) => (
-            <Select
-              {...control}
-              options={[["", t("allServers")], ...names]}
-              value={request.server ?? ""}
-              onChange={(server) => change({ server })}
-            />
-          )}
+          <Select
+            options={[["", t("allServers")], ...names]}
+            value={request.server ?? ""}
+            onChange={(server) => change({ server })}
+          />
         </Field>
         <Field label={t("session")}>
-          {(control) => (
-            <TextInput {...control} value={request.session ?? ""} onChange={(session) => change({ session })} />
-          )}
+          <TextInput value={request.session ?? ""} onChange={(session) => change({ session })} />
         </Field>
       </div>
       <FailureNotice error={address.error ?? revoke.error} />

@@ -3,7 +3,6 @@ import { common } from "@/i18n/common";
 import { openDialog } from "@/store/dialog";
 import type { Feature } from "@/store/features";
 import { setPreferences, usePreferences } from "@/store/preferences";
-import { remedyButton } from "@/ui";
 import { AgentsView, leaveCommand } from "./AgentsView";
 import { FirstRun } from "./FirstRun";
 import { PlanDialog } from "./PlanDialog";
@@ -23,10 +22,7 @@ export const feature: Feature = {
     leaveCommand(dir),
   ],
   remedies: {
-    adopt: remedyButton(
-      () => t("review"),
-      ({ server }) => adopt(server.dir),
-    ),
+    adopt: { label: () => t("review"), run: ({ server }) => adopt(server.dir) },
   },
   Banner,
 };

@@ -5,12 +5,11 @@ import { type api, call } from "@/api";
 import { stateWord } from "@/features/servers/State";
 import { useStatus } from "@/store/pool";
 import { useLive } from "@/store/useLive";
-import { serverRef } from "@/store/view";
+import { type ServerProps, serverRef } from "@/store/view";
 import { Button, Empty, FailureNotice, Remedy, Waiting } from "@/ui";
-import type { DetailProps } from "./ServerDetail";
 import { t } from "./strings";
 
-interface Props extends DetailProps {
+interface Props extends ServerProps {
   kind: "tools" | "prompts" | "resources";
   children: (catalog: api.Catalog) => ReactNode;
 }

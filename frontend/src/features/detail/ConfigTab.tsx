@@ -4,12 +4,11 @@ import { editServer } from "@/features/editor/EditorDialog";
 import { formatCompact } from "@/i18n/format";
 import { shortPath } from "@/store/pool";
 import { useLive } from "@/store/useLive";
-import { serverRef } from "@/store/view";
+import { type ServerProps, serverRef } from "@/store/view";
 import { Badge, Button, Code, Facts, Loaded, Notice } from "@/ui";
-import type { DetailProps } from "./ServerDetail";
 import { t } from "./strings";
 
-export function ConfigTab({ dir, server }: DetailProps) {
+export function ConfigTab({ dir, server }: ServerProps) {
   return (
     <div className="config scroll padded">
       <div className="stack">
@@ -20,7 +19,7 @@ export function ConfigTab({ dir, server }: DetailProps) {
   );
 }
 
-function Entries({ dir, server }: DetailProps) {
+function Entries({ dir, server }: ServerProps) {
   const entries = useLive("config/inspect", serverRef(dir, server));
   return (
     <Loaded query={entries}>
@@ -48,7 +47,7 @@ function Entries({ dir, server }: DetailProps) {
   );
 }
 
-function About({ dir, server }: DetailProps) {
+function About({ dir, server }: ServerProps) {
   const ref = serverRef(dir, server);
   const { data: signIn } = useLive("login/status", ref, server.transport !== "stdio");
   const facts: ComponentProps<typeof Facts>["facts"] = [

@@ -5,11 +5,11 @@ import { WhyShared } from "@/features/sharing/Sharing";
 import { common } from "@/i18n/common";
 import { formatAgo, formatBytes } from "@/i18n/format";
 import { useStatus } from "@/store/pool";
+import type { ServerProps } from "@/store/view";
 import { Empty, useNow } from "@/ui";
-import type { DetailProps } from "./ServerDetail";
 import { t } from "./strings";
 
-export function ProcessesTab({ dir, server }: DetailProps) {
+export function ProcessesTab({ dir, server }: ServerProps) {
   return (
     <>
       <WhyShared dir={dir} server={server} />

@@ -3,14 +3,14 @@ import { Maximize2, Minimize2, X } from "lucide-react";
 import { Tabs } from "radix-ui";
 import { type KeyboardEvent, useEffect, useRef } from "react";
 import { flushSync } from "react-dom";
-import { type api, call } from "@/api";
-import { CallsTab } from "@/features/activity/CallsTab";
+import { call } from "@/api";
+import { ActivityList } from "@/features/activity/ActivityList";
 import { LogsTab } from "@/features/logs/LogsTab";
 import { ToolsTab } from "@/features/tools/ToolsTab";
 import { common } from "@/i18n/common";
 import { serverCommands } from "@/store/commands";
 import { attempt } from "@/store/toasts";
-import { type DetailTab, detailTabs, serverRef, useView } from "@/store/view";
+import { type DetailTab, detailTabs, type ServerProps, serverRef, useView } from "@/store/view";
 import { Button, IconButton, Menu, Notice, StateDot } from "@/ui";
 import { Catalog, offered } from "./Catalog";
 import { ConfigTab } from "./ConfigTab";
@@ -18,18 +18,13 @@ import { Offerings } from "./Offerings";
 import { ProcessesTab } from "./ProcessesTab";
 import { t } from "./strings";
 
-export interface DetailProps {
-  dir: string;
-  server: api.Server;
-}
-
 function close() {
   flushSync(() => useView.setState({ expanded: false })); // the row must be there to take the focus
   document.querySelector<HTMLElement>(".servers [data-row][aria-expanded=true]")?.focus();
   useView.setState({ selected: undefined });
 }
 
-export function ServerDetail({ dir, server }: DetailProps) {
+export function ServerDetail({ dir, server }: ServerProps) {
   const tab = useView(({ tab }) => tab);
   const expanded = useView(({ expanded }) => expanded);
   const section = useRef<HTMLElement>(null);
@@ -79,7 +74,7 @@ export function ServerDetail({ dir, server }: DetailProps) {
 }
 
 /** `brief` leaves out the end of stderr, where the log below shows it anyway. */
-function Breakdown({ dir, server, brief }: DetailProps & { brief: boolean }) {
+function Breakdown({ dir, server, brief }: ServerProps & { brief: boolean }) {
   const restart = (
     <Button small onClick={() => attempt(call("server/restart", serverRef(dir, server)))}>
       {t("restart")}
@@ -92,12 +87,13 @@ function Breakdown({ dir, server, brief }: DetailProps & { brief: boolean }) {
   );
 }
 
-function Tab({ tab, dir, server }: DetailProps & { tab: DetailTab }) {
+function Tab({ tab, dir, server }: ServerProps & { tab: DetailTab }) {
   switch (tab) {
     case "logs":
       return <LogsTab server={serverRef(dir, server)} />;
     case "calls":
-      return <CallsTab dir={dir} name={server.name} />;
+      // In Global, a global server has its calls from every project.
+      return <ActivityList query={{ project: dir, server: server.name, events: true }} />;
     case "processes":
       return <ProcessesTab dir={dir} server={server} />;
     case "config":

@@ -81,27 +81,22 @@ function EditorDialog({ dir, editing }: { dir: string; editing?: { server: api.S
       title={editing ? t("editTitle", { name: draft.name }) : t("addTitle")}
       description={base && shortPath(base.file)}
       unsaved={draft.entry !== (original?.entry ?? "{}")}
-      onSubmit={() => save.mutate(edit)}
       aside={
         <Checkbox value={keychain} onChange={setKeychain}>
           {t(store?.file ? "secretFile" : "keychain")}
         </Checkbox>
       }
       actions={
-        <>
-          <Button onClick={trial.isPending ? trial.cancel : test}>{t(trial.isPending ? "stopTest" : "test")}</Button>
-          <Button type="submit" kind="primary" busy={save.isPending}>
-            {common("save")}
-          </Button>
-        </>
+        <Button onClick={trial.isPending ? trial.cancel : test}>{t(trial.isPending ? "stopTest" : "test")}</Button>
       }
+      submit={{ label: common("save"), busy: save.isPending, run: () => save.mutate(edit) }}
     >
       {base && newer && !save.isPending && <Conflict base={base} newer={newer} resolve={resolve} />}
       {!editing && <Paste drafts={pasted} shown={shown} load={load} />}
       {!editing && (
         <div className="columns">
           <Field label={t("name")} hint={taken ? t("replaces") : undefined}>
-            {(control) => <TextInput {...control} required value={draft.name} onChange={(name) => change({ name })} />}
+            <TextInput required value={draft.name} onChange={(name) => change({ name })} />
           </Field>
           <Destination dir={dir} source={source} onChange={setSource} />
         </div>
@@ -127,7 +122,7 @@ function Destination({ dir, source, onChange }: { dir: string; source: string; o
   ] as const;
   return (
     <Field label={t("saveTo")}>
-      {(control) => <Select {...control} options={dir ? places : places.slice(2)} value={source} onChange={onChange} />}
+      <Select options={dir ? places : places.slice(2)} value={source} onChange={onChange} />
     </Field>
   );
 }

@@ -45,16 +45,7 @@ export function Paste({ drafts, shown, load }: Props) {
   return (
     <div className="paste stack">
       <Field label={t("paste")}>
-        {(control) => (
-          <TextArea
-            {...control}
-            data-autofocus
-            rows={2}
-            placeholder={t("pasteExample")}
-            value={text}
-            onChange={setText}
-          />
-        )}
+        <TextArea data-autofocus rows={2} placeholder={t("pasteExample")} value={text} onChange={setText} />
       </Field>
       <Button small kind="quiet" onClick={() => load([{ name: "github", entry: toJson(github) }])}>
         {t("github")}

@@ -2,7 +2,6 @@ import { Pencil, Plus } from "lucide-react";
 import type { Feature, RemedyProps } from "@/store/features";
 import { findProject, usePool } from "@/store/pool";
 import { findServer, showProject } from "@/store/view";
-import { remedyButton } from "@/ui";
 import { addServer, editServer } from "./EditorDialog";
 import { t } from "./strings";
 
@@ -13,9 +12,13 @@ function mend({ server }: RemedyProps) {
 
 export const feature: Feature = {
   commands: (dir) => [{ label: t("addCommand"), icon: Plus, slash: "add", run: () => addServer(dir) }],
-  serverCommands: (dir, server) =>
-    server.source === "host"
-      ? []
-      : [{ label: t("editCommand"), icon: Pencil, slash: `edit ${server.name}`, run: () => editServer(dir, server) }],
-  remedies: { edit: remedyButton(({ server }) => t(server.name ? "edit" : "show"), mend) },
+  serverCommands: (dir, server) => [
+    server.source !== "host" && {
+      label: t("editCommand"),
+      icon: Pencil,
+      slash: `edit ${server.name}`,
+      run: () => editServer(dir, server),
+    },
+  ],
+  remedies: { edit: { label: ({ server }) => t(server.name ? "edit" : "show"), run: mend } },
 };

@@ -21,15 +21,12 @@ function TextKey({
 }: KeyProps & Pick<ComponentProps<"input">, "required" | "placeholder">) {
   return (
     <Field label={label}>
-      {(control) => (
-        <TextInput
-          {...control}
-          {...rest}
-          className="mono"
-          value={asText(entry[name])}
-          onChange={(text) => onChange(withKey(entry, name, text))}
-        />
-      )}
+      <TextInput
+        {...rest}
+        className="mono"
+        value={asText(entry[name])}
+        onChange={(text) => onChange(withKey(entry, name, text))}
+      />
     </Field>
   );
 }
@@ -39,14 +36,11 @@ function ChoiceKey({ entry, onChange, name, label, options }: KeyProps & { optio
   const known = options.some(([choice]) => choice === value);
   return (
     <Field label={label}>
-      {(control) => (
-        <Select
-          {...control}
-          options={known ? options : [[value, t("asWritten", { value })], ...options]}
-          value={value}
-          onChange={(choice) => onChange(withKey(entry, name, choice))}
-        />
-      )}
+      <Select
+        options={known ? options : [[value, t("asWritten", { value })], ...options]}
+        value={value}
+        onChange={(choice) => onChange(withKey(entry, name, choice))}
+      />
     </Field>
   );
 }
@@ -63,15 +57,12 @@ export function LocalFields({ entry, onChange }: EntryProps) {
       <div className="columns">
         <TextKey entry={entry} onChange={onChange} name="command" label={t("command")} required placeholder="npx" />
         <Field label={t("args")} hint={editable ? undefined : t("argsInJson")}>
-          {(control) => (
-            <TextArea
-              {...control}
-              rows={Math.min(6, Math.max(2, args.split("\n").length))}
-              value={args}
-              readOnly={!editable}
-              onChange={changeArgs}
-            />
-          )}
+          <TextArea
+            rows={Math.min(6, Math.max(2, args.split("\n").length))}
+            value={args}
+            readOnly={!editable}
+            onChange={changeArgs}
+          />
         </Field>
       </div>
       <Pairs entry={entry} onChange={onChange} name="env" />
@@ -134,17 +125,14 @@ export function PoolFields({ entry, onChange }: EntryProps) {
         ]}
       />
       <Field label={t("limit")}>
-        {(control) => (
-          <TextInput
-            {...control}
-            type="number"
-            min={1}
-            max={64}
-            placeholder="8"
-            value={String(entry[limit] ?? "")}
-            onChange={changeLimit}
-          />
-        )}
+        <TextInput
+          type="number"
+          min={1}
+          max={64}
+          placeholder="8"
+          value={String(entry[limit] ?? "")}
+          onChange={changeLimit}
+        />
       </Field>
     </div>
   );

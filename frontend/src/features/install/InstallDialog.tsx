@@ -10,7 +10,7 @@ import { refetchAll } from "@/store/queries";
 import { toast } from "@/store/toasts";
 import { useOperation } from "@/store/useOperation";
 import { showServer } from "@/store/view";
-import { Button, Checkbox, Dialog, Diff, FailureNotice, Notice, Waiting } from "@/ui";
+import { Checkbox, Dialog, Diff, FailureNotice, Notice, Waiting } from "@/ui";
 import { InstallForm } from "./InstallForm";
 import { t } from "./strings";
 
@@ -55,17 +55,12 @@ export function InstallDialog({ start }: { start: api.InstallRequest }) {
       title={visible(start.update ? t("title.update", { name: start.update, version }) : t("title.install", { name }))}
       description={visible([version, publisher, repository].filter(Boolean).join(" · "))}
       unsaved={Object.values(request.values ?? {}).some(Boolean)}
-      onSubmit={submit}
-      actions={
-        <Button
-          type="submit"
-          kind="primary"
-          disabled={!ready || (agreedTo !== risks && risks !== "")}
-          busy={run.isPending}
-        >
-          {t(`verb.${step}`)}
-        </Button>
-      }
+      submit={{
+        label: t(`verb.${step}`),
+        busy: run.isPending,
+        disabled: !ready || (agreedTo !== risks && risks !== ""),
+        run: submit,
+      }}
     >
       {plan?.listing.deprecated && (
         <Notice tone="warning" text={t("deprecated")} detail={visible(statusMessage ?? "")} />

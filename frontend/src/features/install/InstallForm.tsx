@@ -1,7 +1,7 @@
 import type { api } from "@/api";
 import { visible } from "@/lib/text";
 import { projectName } from "@/store/projects";
-import { Field, type Labelled, Select, TextArea, TextInput } from "@/ui";
+import { Field, Select, TextArea, TextInput } from "@/ui";
 import { t } from "./strings";
 
 interface Props {
@@ -26,14 +26,7 @@ export function InstallForm({ plan, request, onChange }: Props) {
           label={input.required ? visible(input.key) : t("optional", { name: visible(input.key) })}
           hint={visible(input.description ?? "")}
         >
-          {(control) => (
-            <Answer
-              control={control}
-              input={input}
-              value={values[input.key] ?? ""}
-              onChange={(value) => answer(input.key, value)}
-            />
-          )}
+          <Answer input={input} value={values[input.key] ?? ""} onChange={(value) => answer(input.key, value)} />
         </Field>
       ))}
     </>
@@ -49,30 +42,22 @@ function Placement({ plan, request, onChange }: Props) {
   return (
     <div className="columns">
       <Field label={t("name")}>
-        {(control) => (
-          <TextInput {...control} required value={request.as ?? plan.as} onChange={(as) => onChange({ as })} />
-        )}
+        <TextInput required value={request.as ?? plan.as} onChange={(as) => onChange({ as })} />
       </Field>
       <Field label={t("for")}>
-        {(control) => (
-          <Select
-            {...control}
-            options={dir ? places : places.slice(1)}
-            value={(request.global ?? plan.global) ? "global" : "here"}
-            onChange={(place) => onChange({ global: place === "global" })}
-          />
-        )}
+        <Select
+          options={dir ? places : places.slice(1)}
+          value={(request.global ?? plan.global) ? "global" : "here"}
+          onChange={(place) => onChange({ global: place === "global" })}
+        />
       </Field>
       {plan.ways.length > 1 && (
         <Field label={t("via")}>
-          {(control) => (
-            <Select
-              {...control}
-              options={plan.ways.map(({ id, target }) => [id, visible(`${id}: ${target}`)])}
-              value={request.via ?? plan.via}
-              onChange={(via) => onChange({ via, values: {} })}
-            />
-          )}
+          <Select
+            options={plan.ways.map(({ id, target }) => [id, visible(`${id}: ${target}`)])}
+            value={request.via ?? plan.via}
+            onChange={(via) => onChange({ via, values: {} })}
+          />
         </Field>
       )}
     </div>
@@ -80,14 +65,13 @@ function Placement({ plan, request, onChange }: Props) {
 }
 
 interface AnswerProps {
-  control: Labelled;
   input: api.Input;
   value: string;
   onChange: (value: string) => void;
 }
 
-function Answer({ control, input, value, onChange }: AnswerProps) {
-  const shared = { ...control, value, onChange, required: input.missing };
+function Answer({ input, value, onChange }: AnswerProps) {
+  const shared = { value, onChange, required: input.missing };
   const placeholder = visible(input.default || input.placeholder || "");
   const choices = input.choices ?? (input.format === "boolean" ? ["true", "false"] : undefined);
   if (choices) {

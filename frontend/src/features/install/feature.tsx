@@ -18,15 +18,12 @@ async function update(server: api.ServerRef) {
 export const feature: Feature = {
   page: { name: "find", order: 50, icon: PackageSearch, label: () => t("title"), View: FindView },
   commands: () => [{ label: t("command"), icon: PackageSearch, slash: "search", run: () => showPage("find") }],
-  serverCommands: (dir, server) =>
-    server.floating
-      ? [
-          {
-            label: t("updateNow"),
-            icon: CircleArrowUp,
-            slash: `update ${server.name}`,
-            run: () => attempt(update(serverRef(dir, server))),
-          },
-        ]
-      : [],
+  serverCommands: (dir, server) => [
+    server.floating === true && {
+      label: t("updateNow"),
+      icon: CircleArrowUp,
+      slash: `update ${server.name}`,
+      run: () => attempt(update(serverRef(dir, server))),
+    },
+  ],
 };

@@ -71,11 +71,7 @@ function Need({ need }: { need: api.Need }) {
           {[need.project && need.action.kind !== "trust" && project, detail].filter(Boolean).join(" · ")}
         </span>
       </p>
-      <Remedy
-        need={need}
-        action={need.action}
-        server={{ dir: need.project, name: need.server ?? "", file: need.file }}
-      />
+      <Remedy action={need.action} server={{ dir: need.project, name: need.server ?? "", file: need.file }} />
     </li>
   );
 }

@@ -1,7 +1,7 @@
 import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
 import { closeDialog } from "@/store/dialog";
-import { Button, Dialog, FailureNotice, Field, TextInput } from "@/ui";
+import { Dialog, FailureNotice, Field, TextInput } from "@/ui";
 import { t } from "./strings";
 
 /** Stands in for the system's folder dialog, which would show the wrong machine's folders in a browser. */
@@ -11,17 +11,10 @@ export function FolderDialog({ open }: { open: (dir: string) => Promise<void> })
   return (
     <Dialog
       title={t("openTitle")}
-      onSubmit={() => opening.mutate(dir.trim())}
-      actions={
-        <Button type="submit" kind="primary" busy={opening.isPending}>
-          {t("open")}
-        </Button>
-      }
+      submit={{ label: t("open"), busy: opening.isPending, run: () => opening.mutate(dir.trim()) }}
     >
       <Field label={t("folder")} hint={t("folderHint")}>
-        {(control) => (
-          <TextInput {...control} required data-autofocus placeholder="~/code/api" value={dir} onChange={setDir} />
-        )}
+        <TextInput required data-autofocus placeholder="~/code/api" value={dir} onChange={setDir} />
       </Field>
       <FailureNotice error={opening.error} />
     </Dialog>

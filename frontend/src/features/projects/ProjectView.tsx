@@ -7,7 +7,6 @@ import { rowKey } from "@/features/servers/memoryHistory";
 import { ServerTable } from "@/features/servers/ServerTable";
 import { ShareOffer } from "@/features/sharing/Sharing";
 import { projectCommands } from "@/store/commands";
-import { features } from "@/store/features";
 import { findProject, shortPath, useStatus } from "@/store/pool";
 import { projectName } from "@/store/projects";
 import { findServer, showPage, useView } from "@/store/view";
@@ -31,7 +30,6 @@ export function ProjectView() {
       }
       actions={
         <>
-          {features.map(({ name, ProjectActions }) => ProjectActions && <ProjectActions key={name} dir={dir} />)}
           <Button icon={Plus} onClick={() => addServer(dir)}>
             {t("addServer")}
           </Button>

@@ -7,7 +7,7 @@ import { findProject, useStatus } from "@/store/pool";
 import { projectName } from "@/store/projects";
 import { useLive } from "@/store/useLive";
 import { showPage } from "@/store/view";
-import { Button, Dialog, FailureNotice, Field, type Options, Segmented, Select, TextInput } from "@/ui";
+import { Dialog, FailureNotice, Field, type Options, Segmented, Select, TextInput } from "@/ui";
 import { t } from "./strings";
 
 const actions = ["ask", "off", "on"] as const;
@@ -49,7 +49,7 @@ export function RuleDialog({ dir, server = "*" }: { dir: string; server?: string
   });
   const menu = (key: keyof typeof rule, label: string, options: Options<string>, hint?: string) => (
     <Field label={label} hint={hint}>
-      {(control) => <Select {...control} {...bind(key)} options={options} />}
+      <Select {...bind(key)} options={options} />
     </Field>
   );
   const tools: Options<string> = [
@@ -58,15 +58,7 @@ export function RuleDialog({ dir, server = "*" }: { dir: string; server?: string
     ["", t("named")],
   ];
   return (
-    <Dialog
-      title={t("addTitle")}
-      onSubmit={save.mutate}
-      actions={
-        <Button type="submit" kind="primary" busy={save.isPending}>
-          {common("save")}
-        </Button>
-      }
-    >
+    <Dialog title={t("addTitle")} submit={{ label: common("save"), busy: save.isPending, run: save.mutate }}>
       <Segmented
         label={t("action")}
         options={actions.map((name) => [name, t(`action.${name}`)])}
@@ -76,7 +68,7 @@ export function RuleDialog({ dir, server = "*" }: { dir: string; server?: string
       {menu("tools", t("tools"), tools, rule.tools === "@writes" ? t("writesHint") : undefined)}
       {!rule.tools && (
         <Field label={t("pattern")} hint={t("patternHint")}>
-          {(control) => <TextInput {...control} {...bind("pattern")} className="mono" required />}
+          <TextInput {...bind("pattern")} className="mono" required />
         </Field>
       )}
       <div className="columns">

@@ -7,19 +7,17 @@ import { projectName } from "@/store/projects";
 import { attempt, toast } from "@/store/toasts";
 import { useLive } from "@/store/useLive";
 import { useView } from "@/store/view";
-import { Badge, Button, Confirm, Empty, IconButton, Loaded, Menu, Page } from "@/ui";
+import { askToConfirm, Badge, Button, Empty, IconButton, Loaded, Menu, Page } from "@/ui";
 import { RuleDialog } from "./RuleDialog";
 import { t } from "./strings";
 
 export const confirmReset = () =>
-  openDialog(
-    <Confirm
-      title={t("resetTitle")}
-      consequence={t("resetConsequence")}
-      verb={common("remove")}
-      run={() => call("rules/reset", {})}
-    />,
-  );
+  askToConfirm({
+    title: t("resetTitle"),
+    consequence: t("resetConsequence"),
+    verb: common("remove"),
+    run: () => call("rules/reset", {}),
+  });
 
 export function RulesView() {
   const dir = useView(({ dir }) => dir);

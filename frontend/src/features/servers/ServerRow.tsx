@@ -3,7 +3,7 @@ import type { api } from "@/api";
 import { formatBytes, formatCompact } from "@/i18n/format";
 import { serverCommands } from "@/store/commands";
 import { shortPath } from "@/store/pool";
-import { serverRef, showServer, useView } from "@/store/view";
+import { type ServerProps, serverRef, showServer, useView } from "@/store/view";
 import { Menu, Remedy, StateDot } from "@/ui";
 import { useElsewhere } from "./elsewhere";
 import { rowKey, total } from "./memoryHistory";
@@ -11,12 +11,7 @@ import { Sparkline } from "./Sparkline";
 import { StateText } from "./State";
 import { t } from "./strings";
 
-interface Props {
-  dir: string;
-  server: api.Server;
-}
-
-export const ServerRow = memo(function ServerRow({ dir, server, selected }: Props & { selected: boolean }) {
+export const ServerRow = memo(function ServerRow({ dir, server, selected }: ServerProps & { selected: boolean }) {
   const row = useRef<HTMLTableRowElement>(null);
   useEffect(() => {
     if (selected) row.current?.scrollIntoView({ block: "nearest" });
@@ -78,7 +73,7 @@ function sharing({ scope, sharedBy, instances, splitBy, acrossProjects }: api.Se
   return t(acrossProjects ? "everywhere" : "shared");
 }
 
-function Load({ dir, server }: Props) {
+function Load({ dir, server }: ServerProps) {
   const [running, waiting, bytes] = [total(server, "inFlight"), total(server, "queued"), total(server, "memoryBytes")];
   const limit = server.maxConcurrentCalls * server.instances.length;
   return (

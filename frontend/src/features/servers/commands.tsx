@@ -1,12 +1,11 @@
 import { CircleOff, CirclePower, Play, RotateCw, ScrollText, Square, Trash2 } from "lucide-react";
 import { type api, call } from "@/api";
 import { common } from "@/i18n/common";
-import { openDialog } from "@/store/dialog";
 import type { Command } from "@/store/features";
 import { shortPath } from "@/store/pool";
 import { attempt, toast } from "@/store/toasts";
 import { serverRef, showServer } from "@/store/view";
-import { Confirm } from "@/ui";
+import { askToConfirm } from "@/ui";
 import { total } from "./memoryHistory";
 import { t } from "./strings";
 
@@ -40,9 +39,7 @@ export function lifeCommands(dir: string, server: api.Server): Command[] {
 /** Asks first only where an agent would lose a call. */
 function interrupt(server: api.Server, verb: string, run: () => Promise<unknown>) {
   if (total(server, "inFlight") === 0) return attempt(run());
-  openDialog(
-    <Confirm title={t("busyTitle", { name: server.name })} consequence={t("busyConsequence")} verb={verb} run={run} />,
-  );
+  askToConfirm({ title: t("busyTitle", { name: server.name }), consequence: t("busyConsequence"), verb, run });
 }
 
 async function remove(dir: string, { name, source, file: from }: api.Server) {

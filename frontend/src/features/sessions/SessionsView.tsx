@@ -3,12 +3,11 @@ import { Activity, MessagesSquare, Pin, PinOff, Trash2 } from "lucide-react";
 import { type api, call } from "@/api";
 import { common } from "@/i18n/common";
 import { formatBytes, formatMoment } from "@/i18n/format";
-import { openDialog } from "@/store/dialog";
 import { shortPath, usePool, useStatus } from "@/store/pool";
 import { projectName } from "@/store/projects";
 import { attempt } from "@/store/toasts";
 import { showPage } from "@/store/view";
-import { Badge, Button, Confirm, Empty, IconButton, Notice, Page, StateDot, useNow } from "@/ui";
+import { askToConfirm, Badge, Button, Empty, IconButton, Notice, Page, StateDot, useNow } from "@/ui";
 import { t } from "./strings";
 
 export function SessionsView() {
@@ -67,14 +66,12 @@ function Stranded() {
 }
 
 function confirmDelete(id: string) {
-  openDialog(
-    <Confirm
-      title={t("deleteTitle", { id })}
-      consequence={t("deleteConsequence")}
-      verb={t("deleteVerb")}
-      run={() => call("session/delete", { id })}
-    />,
-  );
+  askToConfirm({
+    title: t("deleteTitle", { id }),
+    consequence: t("deleteConsequence"),
+    verb: t("deleteVerb"),
+    run: () => call("session/delete", { id }),
+  });
 }
 
 function Row({ session, now }: { session: api.Session; now: number }) {

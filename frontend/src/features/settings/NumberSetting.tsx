@@ -28,20 +28,17 @@ export function NumberSetting({ label, hint, unit, min, value, onChange }: Props
   };
   return (
     <Field className="setting" label={label} hint={refused ? t("notSaved", { min, max, value }) : hint}>
-      {(control) => (
-        <div className="row dim">
-          <TextInput
-            {...control}
-            inputMode="numeric"
-            aria-invalid={refused}
-            value={typed ?? String(value)}
-            onChange={setTyped}
-            onBlur={commit}
-            onKeyDown={({ key }) => key === "Enter" && commit()}
-          />
-          <span className="unit">{unit}</span>
-        </div>
-      )}
+      <div className="row dim">
+        <TextInput
+          inputMode="numeric"
+          aria-invalid={refused}
+          value={typed ?? String(value)}
+          onChange={setTyped}
+          onBlur={commit}
+          onKeyDown={({ key }) => key === "Enter" && commit()}
+        />
+        <span className="unit">{unit}</span>
+      </div>
     </Field>
   );
 }

@@ -77,13 +77,7 @@ function PoolSettings() {
         {...number("maxProjects")}
       />
       <Field className="setting" label={t("withhold")} hint={t("withholdHint")}>
-        {(control) => (
-          <Switch
-            {...control}
-            value={settings.withholdChangedTools}
-            onChange={(on) => changeSettings({ withholdChangedTools: on })}
-          />
-        )}
+        <Switch value={settings.withholdChangedTools} onChange={(on) => changeSettings({ withholdChangedTools: on })} />
       </Field>
       {features.map(({ name, Settings }) => Settings && <Settings key={name} />)}
     </Group>
@@ -120,9 +114,7 @@ function AppSettings() {
         />
       </Row>
       <Field className="setting" label={t("login")} hint={t("loginHint")}>
-        {(control) => (
-          <Switch {...control} value={atLogin} onChange={(on) => attempt(call("panel/start-at-login/set", { on }))} />
-        )}
+        <Switch value={atLogin} onChange={(on) => attempt(call("panel/start-at-login/set", { on }))} />
       </Field>
     </Group>
   );

@@ -1,8 +1,7 @@
 import { Power } from "lucide-react";
 import { call } from "@/api";
-import { openDialog } from "@/store/dialog";
 import type { Command } from "@/store/features";
-import { Confirm } from "@/ui";
+import { askToConfirm } from "@/ui";
 import { t } from "./strings";
 
 export const quitCommand = (): Command => ({
@@ -10,12 +9,10 @@ export const quitCommand = (): Command => ({
   icon: Power,
   slash: "quit",
   run: () =>
-    openDialog(
-      <Confirm
-        title={t("quitTitle")}
-        consequence={t("quitConsequence")}
-        verb={t("quitVerb")}
-        run={() => call("panel/quit", {})}
-      />,
-    ),
+    askToConfirm({
+      title: t("quitTitle"),
+      consequence: t("quitConsequence"),
+      verb: t("quitVerb"),
+      run: () => call("panel/quit", {}),
+    }),
 });

@@ -6,7 +6,7 @@ import { asObject } from "@/lib/json";
 import { closeDialog, openDialog } from "@/store/dialog";
 import { attempt } from "@/store/toasts";
 import { serverRef } from "@/store/view";
-import { Button, Checkbox, Dialog, FailureNotice, Field, Select, TextArea } from "@/ui";
+import { Checkbox, Dialog, FailureNotice, Field, Select, TextArea } from "@/ui";
 import { changedChoices, type Form, toForm } from "./choices";
 import { t } from "./strings";
 
@@ -35,36 +35,25 @@ function ChoicesDialog({ dir, server, initial }: { dir: string; server: api.Serv
       title={t("title", { name: server.name })}
       description={t("explain")}
       unsaved={Object.keys(choices).length > 0}
-      onSubmit={save.mutate}
-      actions={
-        <Button type="submit" kind="primary" busy={save.isPending}>
-          {common("save")}
-        </Button>
-      }
+      submit={{ label: common("save"), busy: save.isPending, run: save.mutate }}
     >
       <Field label={t("sharing")} hint={form.sharing && t(`hint.${form.sharing}`)}>
-        {(control) => (
-          <Select
-            {...control}
-            {...bind("sharing")}
-            options={sharings
-              .filter((name) => name !== "all" || server.source === "global")
-              .map((name) => [name, t(name ? `sharing.${name}` : "automatic")])}
-          />
-        )}
+        <Select
+          {...bind("sharing")}
+          options={sharings
+            .filter((name) => name !== "all" || server.source === "global")
+            .map((name) => [name, t(name ? `sharing.${name}` : "automatic")])}
+        />
       </Field>
       <Field label={t("startup")}>
-        {(control) => (
-          <Select
-            {...control}
-            {...bind("startup")}
-            options={[
-              ["", t("automatic")],
-              ["eager", t("eager")],
-              ["lazy", t("lazy")],
-            ]}
-          />
-        )}
+        <Select
+          {...bind("startup")}
+          options={[
+            ["", t("automatic")],
+            ["eager", t("eager")],
+            ["lazy", t("lazy")],
+          ]}
+        />
       </Field>
       {server.transport === "stdio" && (
         <div className="field">
@@ -78,7 +67,7 @@ function ChoicesDialog({ dir, server, initial }: { dir: string; server: api.Serv
           <div className="columns">
             {(["read", "write"] as const).map((key) => (
               <Field key={key} label={t(key)}>
-                {(control) => <TextArea {...control} {...bind(key)} rows={2} placeholder={t("onePerLine")} />}
+                <TextArea {...bind(key)} rows={2} placeholder={t("onePerLine")} />
               </Field>
             ))}
           </div>

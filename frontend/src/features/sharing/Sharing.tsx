@@ -2,18 +2,13 @@ import { useMutation } from "@tanstack/react-query";
 import { type api, call } from "@/api";
 import { formatBytes } from "@/i18n/format";
 import { closeDialog, openDialog } from "@/store/dialog";
-import { serverRef } from "@/store/view";
+import { type ServerProps, serverRef } from "@/store/view";
 import { Button, Dialog, FailureNotice, Notice } from "@/ui";
 import { editChoices } from "./ChoicesDialog";
 import { t } from "./strings";
 
-interface Props {
-  dir: string;
-  server: api.Server;
-}
-
 /** Why a server runs as it does, and what keeps its sessions apart. */
-export function WhyShared({ dir, server }: Props) {
+export function WhyShared({ dir, server }: ServerProps) {
   const { whyText, splitBy, source } = server;
   const how = server.scope === "session" ? "session" : server.acrossProjects ? "all" : "project";
   const change = source !== "host" && (
@@ -33,7 +28,7 @@ export function WhyShared({ dir, server }: Props) {
   );
 }
 
-export function ShareOffer({ dir, server }: Props) {
+export function ShareOffer({ dir, server }: ServerProps) {
   const { name, share } = server;
   if (!share) return null;
   const review = () => openDialog(<ShareDialog dir={dir} server={server} offer={share} />);
@@ -51,7 +46,7 @@ export function ShareOffer({ dir, server }: Props) {
 
 const reach = ({ choices }: api.ShareOffer) => (choices.acrossProjects === true ? "all" : "project");
 
-function ShareDialog({ dir, server, offer }: Props & { offer: api.ShareOffer }) {
+function ShareDialog({ dir, server, offer }: ServerProps & { offer: api.ShareOffer }) {
   const share = useMutation({
     mutationFn: () => call("config/set", { ...serverRef(dir, server), choices: offer.choices }),
     onSuccess: closeDialog,

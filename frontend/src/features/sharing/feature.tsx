@@ -4,15 +4,12 @@ import { editChoices } from "./ChoicesDialog";
 import { t } from "./strings";
 
 export const feature: Feature = {
-  serverCommands: (dir, server) =>
-    server.source === "host"
-      ? []
-      : [
-          {
-            label: t("command"),
-            icon: SlidersHorizontal,
-            slash: `set ${server.name}`,
-            run: () => editChoices(dir, server),
-          },
-        ],
+  serverCommands: (dir, server) => [
+    server.source !== "host" && {
+      label: t("command"),
+      icon: SlidersHorizontal,
+      slash: `set ${server.name}`,
+      run: () => editChoices(dir, server),
+    },
+  ],
 };

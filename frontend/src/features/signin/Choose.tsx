@@ -77,23 +77,13 @@ function Ask({ label, verb, type, onAnswer, children }: AskProps) {
   const submit = () => text.trim() && onAnswer(text.trim());
   return (
     <Field label={label}>
-      {(control) => (
-        <>
-          <div className="row">
-            <TextInput
-              {...control}
-              type={type}
-              value={text}
-              onChange={setText}
-              onKeyDown={({ key }) => key === "Enter" && submit()}
-            />
-            <Button disabled={!text.trim()} onClick={submit}>
-              {verb}
-            </Button>
-          </div>
-          {children}
-        </>
-      )}
+      <div className="row">
+        <TextInput type={type} value={text} onChange={setText} onKeyDown={({ key }) => key === "Enter" && submit()} />
+        <Button disabled={!text.trim()} onClick={submit}>
+          {verb}
+        </Button>
+      </div>
+      {children}
     </Field>
   );
 }

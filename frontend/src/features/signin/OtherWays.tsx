@@ -27,14 +27,14 @@ function OwnApp({ onChoose }: { onChoose: (way: Way) => void }) {
     <div className="way stack">
       <div className="own-app">
         <Field label={t("clientId")} hint={t("clientIdHint")}>
-          {(control) => <TextInput {...control} {...bind("clientId")} />}
+          <TextInput {...bind("clientId")} />
         </Field>
         <Field label={t("clientSecret")} hint={t("clientSecretHint")}>
-          {(control) => <TextInput {...control} type="password" {...bind("clientSecret")} />}
+          <TextInput type="password" {...bind("clientSecret")} />
         </Field>
       </div>
       <Field label={t("callback")}>
-        {(control) => <TextInput {...control} placeholder="http://127.0.0.1/callback" {...bind("callbackUrl")} />}
+        <TextInput placeholder="http://127.0.0.1/callback" {...bind("callbackUrl")} />
       </Field>
       <div className="row">
         <Button disabled={!app.clientId} onClick={() => onChoose(app)}>

@@ -2,10 +2,10 @@ import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
 import { type api, call } from "@/api";
 import { common } from "@/i18n/common";
-import { closeDialog, openDialog } from "@/store/dialog";
+import { closeDialog } from "@/store/dialog";
 import { toast } from "@/store/toasts";
 import { useLive } from "@/store/useLive";
-import { Button, Confirm, Dialog, FailureNotice, Field, TextInput } from "@/ui";
+import { askToConfirm, Button, Dialog, FailureNotice, Field, TextInput } from "@/ui";
 import { keychainNote } from "./keychain";
 import { t } from "./strings";
 
@@ -14,14 +14,12 @@ function confirmRemoval(server: api.ServerRef, id: string) {
     await call("secret/remove", { ...server, id });
     toast({ text: t("removed", { id }) });
   };
-  openDialog(
-    <Confirm
-      title={t("removeTitle", { id, name: server.name })}
-      consequence={t("removeConsequence")}
-      verb={common("remove")}
-      run={remove}
-    />,
-  );
+  askToConfirm({
+    title: t("removeTitle", { id, name: server.name }),
+    consequence: t("removeConsequence"),
+    verb: common("remove"),
+    run: remove,
+  });
 }
 
 /** `id` is the secret that is missing. Without one, the user names the secret to replace or remove. */
@@ -40,7 +38,6 @@ export function SecretDialog({ server, id: missing }: { server: api.ServerRef; i
     <Dialog
       title={t("secretTitle", { name: server.name })}
       description={keychain && (keychainNote(keychain) || t("secretHint"))}
-      onSubmit={store.mutate}
       aside={
         !missing && (
           <Button disabled={!id} onClick={() => confirmRemoval(server, id)}>
@@ -48,21 +45,15 @@ export function SecretDialog({ server, id: missing }: { server: api.ServerRef; i
           </Button>
         )
       }
-      actions={
-        <Button type="submit" kind="primary" busy={store.isPending}>
-          {common("save")}
-        </Button>
-      }
+      submit={{ label: common("save"), busy: store.isPending, run: store.mutate }}
     >
       {!missing && (
         <Field label={t("secretId")} hint={t("secretIdHint")}>
-          {(control) => <TextInput {...control} required data-autofocus value={id} onChange={setId} />}
+          <TextInput required data-autofocus value={id} onChange={setId} />
         </Field>
       )}
       <Field label={missing ? t("secretValue", { id }) : t("value")}>
-        {(control) => (
-          <TextInput {...control} required data-autofocus type="password" value={value} onChange={setValue} />
-        )}
+        <TextInput required data-autofocus type="password" value={value} onChange={setValue} />
       </Field>
       <FailureNotice error={store.error} />
     </Dialog>

@@ -4,7 +4,6 @@ import { openDialog } from "@/store/dialog";
 import type { Feature } from "@/store/features";
 import { attempt, toast } from "@/store/toasts";
 import { serverRef } from "@/store/view";
-import { remedyButton } from "@/ui";
 import { SecretDialog } from "./SecretDialog";
 import { SignInDialog } from "./SignInDialog";
 import { t } from "./strings";
@@ -39,16 +38,10 @@ export const feature: Feature = {
         slash: `secret ${name}`,
         run: () => askSecret(ref, action?.secret),
       },
-    ].filter((command) => command !== false);
+    ];
   },
   remedies: {
-    login: remedyButton(
-      () => t("signIn"),
-      ({ server }) => signIn(server),
-    ),
-    "set-secret": remedyButton(
-      () => t("enterSecret"),
-      ({ server, action }) => askSecret(server, action.secret),
-    ),
+    login: { label: () => t("signIn"), run: ({ server }) => signIn(server) },
+    "set-secret": { label: () => t("enterSecret"), run: ({ server, action }) => askSecret(server, action.secret) },
   },
 };

@@ -2,20 +2,18 @@ import { useMutation, useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { type api, call } from "@/api";
 import { baseName, visible } from "@/lib/text";
-import { closeDialog, openDialog } from "@/store/dialog";
+import { closeDialog } from "@/store/dialog";
 import { findProject, shortPath, useStatus } from "@/store/pool";
-import { Badge, Button, Checkbox, Confirm, Dialog, Diff, FailureNotice, Loaded, Notice } from "@/ui";
+import { askToConfirm, Badge, Button, Checkbox, Dialog, Diff, FailureNotice, Loaded, Notice } from "@/ui";
 import { t } from "./strings";
 
 export function confirmUntrust(dir: string) {
-  openDialog(
-    <Confirm
-      title={t("revokeTitle", { name: baseName(dir) })}
-      consequence={t("revokeConsequence")}
-      verb={t("revoke")}
-      run={() => call("trust/revoke", { dir })}
-    />,
-  );
+  askToConfirm({
+    title: t("revokeTitle", { name: baseName(dir) }),
+    consequence: t("revokeConsequence"),
+    verb: t("revoke"),
+    run: () => call("trust/revoke", { dir }),
+  });
 }
 
 const awaits = ({ approval }: api.TrustEntry) => approval !== "approved";
