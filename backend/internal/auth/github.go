@@ -172,7 +172,7 @@ func ghToken(ctx context.Context, address string, env []string) (string, error) 
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
 	command := exec.CommandContext(ctx, program, "auth", "token", "--hostname", site.Host)
-	command.Env, command.WaitDelay, command.SysProcAttr = env, time.Second, withoutConsole()
+	command.Env, command.WaitDelay, command.SysProcAttr = env, time.Second, proctree.Windowless()
 	output, err := command.Output()
 	if token := strings.TrimSpace(string(output)); err == nil && token != "" {
 		return token, nil

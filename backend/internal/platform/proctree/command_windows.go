@@ -20,7 +20,7 @@ const percentVariable = "MCPOOL_PERCENT"
 func command(l launch) (*exec.Cmd, error) {
 	cmd := &exec.Cmd{
 		Path: l.Path, Args: append([]string{l.Path}, l.Args[1:]...),
-		Env: append([]string{}, l.Env...), Dir: l.Dir, SysProcAttr: windowless(),
+		Env: append([]string{}, l.Env...), Dir: l.Dir, SysProcAttr: Windowless(),
 	}
 	if extension := strings.ToLower(filepath.Ext(l.Path)); extension != ".cmd" && extension != ".bat" {
 		return cmd, nil

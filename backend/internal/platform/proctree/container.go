@@ -79,7 +79,7 @@ func (c *container) stop(env []string, limit time.Duration) {
 	defer cancel()
 	engine := func(args ...string) []string {
 		cmd := exec.CommandContext(ctx, c.Client, slices.Concat(c.Flags, args)...)
-		cmd.Env, cmd.SysProcAttr, cmd.WaitDelay = slices.Concat(env, c.Env), windowless(), time.Second
+		cmd.Env, cmd.SysProcAttr, cmd.WaitDelay = slices.Concat(env, c.Env), Windowless(), time.Second
 		// In a guard the reaper may take the exit status first, so only the output counts.
 		output, _ := cmd.Output()
 		return strings.Fields(string(output))

@@ -132,4 +132,5 @@ func fileNames(file string, _ []string) []string { return []string{file} }
 
 func executable(file string) bool { return unix.Access(file, unix.X_OK) == nil }
 
-func windowless() *syscall.SysProcAttr { return nil }
+// Windowless is needed only on Windows.
+func Windowless() *syscall.SysProcAttr { return nil }

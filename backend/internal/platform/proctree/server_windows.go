@@ -95,6 +95,7 @@ func killOrphans([]identity, uint64) {}
 
 func listMembers() func(*server) []int { return (*server).members }
 
-func windowless() *syscall.SysProcAttr {
+// Windowless keeps a console window from flashing up, as the daemon has no console to lend.
+func Windowless() *syscall.SysProcAttr {
 	return &syscall.SysProcAttr{CreationFlags: windows.CREATE_NO_WINDOW}
 }
