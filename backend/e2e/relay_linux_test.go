@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"golang.org/x/sys/unix"
 
@@ -50,24 +51,27 @@ func TestConnectOutlivesACrashWithOrWithoutTheSmallRelay(t *testing.T) {
 	}
 }
 
-// A shell hands the same pipes to the command that follows.
-func TestConnectLeavesItsPipesInTheModeThatItFound(t *testing.T) {
+// A wrapper that hands its own pipes to connect shares their mode with it, and may change that at any time.
+func TestConnectNeitherChangesNorTrustsTheModeOfItsPipes(t *testing.T) {
 	t.Parallel()
 	for _, nonblocking := range []bool{false, true} {
 		s := withFake(t)
 		pair, err := unix.Socketpair(unix.AF_UNIX, unix.SOCK_STREAM|unix.SOCK_CLOEXEC, 0)
-		s.Check(errors.Join(err, unix.SetNonblock(pair[1], nonblocking)))
+		s.Check(errors.Join(err, unix.SetNonblock(pair[0], true), unix.SetNonblock(pair[1], nonblocking)))
 		agent, stdio := os.NewFile(uintptr(pair[0]), "agent"), os.NewFile(uintptr(pair[1]), "stdio")
-		cmd := s.Command("connect")
+		cmd, answers := s.Command("connect"), bufio.NewReader(agent)
 		cmd.Stdin, cmd.Stdout = stdio, stdio
-		s.Check(cmd.Start())
-		_, err = agent.WriteString(`{"jsonrpc":"2.0","id":7,"method":"ping"}` + "\n")
-		answer, readErr := bufio.NewReader(agent).ReadString('\n')
-		s.Check(errors.Join(err, readErr, agent.Close(), cmd.Wait()))
-		flags, err := unix.FcntlInt(uintptr(pair[1]), unix.F_GETFL, 0)
-		s.Check(errors.Join(err, stdio.Close()))
-		if !strings.Contains(answer, `"id":7,"result"`) || (flags&unix.O_NONBLOCK != 0) != nonblocking {
-			t.Errorf("began non-blocking: %v; answered %q and left the flags %#o", nonblocking, answer, flags)
+		s.Check(errors.Join(cmd.Start(), agent.SetDeadline(time.Now().Add(rig.Patience))))
+		for range 10 {
+			_, err = agent.WriteString(`{"jsonrpc":"2.0","id":7,"method":"ping"}` + "\n")
+			answer, readErr := answers.ReadString('\n')
+			flags, flagsErr := unix.FcntlInt(uintptr(pair[1]), unix.F_GETFL, 0)
+			if !strings.Contains(answer, `"id":7,"result"`) || (flags&unix.O_NONBLOCK != 0) != nonblocking {
+				t.Errorf("non-blocking: %v; answered %q and left the flags %#o", nonblocking, answer, flags)
+			}
+			nonblocking = !nonblocking
+			s.Check(errors.Join(err, readErr, flagsErr, unix.SetNonblock(pair[1], nonblocking)))
 		}
+		s.Check(errors.Join(agent.Close(), cmd.Wait(), stdio.Close()))
 	}
 }

@@ -27,9 +27,8 @@ func main() {
 		os.Exit(2)
 	}
 	d := &daemon{first: newSocket(fd), helper: take(relay.HelperVariable), request: take(relay.RequestVariable)}
-	in, out, restore := standardStreams()
-	err = relay.Run(context.Background(), d, in, out)
-	if restore(); err != nil {
+	useOneThread()
+	if err := relay.Run(context.Background(), d, os.Stdin, os.Stdout); err != nil {
 		fmt.Fprintln(os.Stderr, "mcpool:", err)
 		os.Exit(1)
 	}

@@ -51,3 +51,29 @@ func TestErrorsAreThoseOfTheFile(t *testing.T) {
 		t.Fatalf("got %v; %v; %v", late, closed, broken)
 	}
 }
+
+func TestBlockingPipesCarryAllAndThenEnd(t *testing.T) {
+	var ends [2]int
+	if err := syscall.Pipe(ends[:]); err != nil {
+		t.Fatal(err)
+	}
+	r, w := os.NewFile(uintptr(ends[0]), "in"), os.NewFile(uintptr(ends[1]), "out")
+	defer r.Close()
+	reader, writer := Shared(r, w)
+	random := rand.NewChaCha8([32]byte{})
+	sent := make([]byte, 1<<20)
+	_, _ = random.Read(sent)
+	go func() {
+		defer w.Close()
+		for rest := sent; len(rest) > 0; {
+			n, err := writer.Write(rest[:min(len(rest), 1<<(random.Uint64()%15))])
+			if rest = rest[n:]; err != nil {
+				t.Error(err)
+				return
+			}
+		}
+	}()
+	if got, err := io.ReadAll(reader); !bytes.Equal(got, sent) || err != nil {
+		t.Fatalf("read %d bytes: %v", len(got), err)
+	}
+}

@@ -12,8 +12,8 @@ import (
 // one that is kept busy has to wake it, or it would starve the rest.
 const maxStreak = 4
 
-// Wrap returns a stream for one reader and one writer at a time, or the same stream if it may block. All but a plain
-// success is left to the original, so errors are the same.
+// Wrap takes a stream that no other process holds, for one reader and one writer at a time. One that may block comes
+// back as it is. All but a plain success is left to the original, so errors are the same.
 func Wrap(stream io.ReadWriteCloser) io.ReadWriteCloser {
 	descriptor, ok := stream.(syscall.Conn)
 	if !ok {
@@ -61,10 +61,14 @@ func (d *direct) Write(p []byte) (int, error) {
 		written, _ = transfer(unix.SYS_WRITE, fd, p)
 		return true
 	})
+	return writeRest(d.ReadWriteCloser, p, written)
+}
+
+func writeRest(ordinary io.Writer, p []byte, written int) (int, error) {
 	if written == len(p) {
 		return written, nil
 	}
-	rest, err := d.ReadWriteCloser.Write(p[written:])
+	rest, err := ordinary.Write(p[written:])
 	return written + rest, err
 }
 

@@ -43,7 +43,8 @@ type relay struct {
 
 // Run serves one agent until its input has ended and its requests are answered, or until it has gone.
 func Run(ctx context.Context, daemon Daemon, in, out *os.File) error {
-	return run(ctx, daemon, rawio.Wrap(in), rawio.Wrap(out), func() { awaitNoReader(out) })
+	reader, writer := rawio.Shared(in, out)
+	return run(ctx, daemon, reader, writer, func() { awaitNoReader(out) })
 }
 
 func run(ctx context.Context, daemon Daemon, in io.Reader, out io.Writer, awaitGone func()) error {
