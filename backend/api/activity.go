@@ -6,8 +6,14 @@ import (
 	"mcpool/backend/message"
 )
 
-// GetPayload answers with a call's whole request and reply, which HistoryResults keeps.
-const GetPayload Call[PayloadRequest, Payload] = "activity/payload"
+// Routes about the newest part of the history.
+const (
+	// WatchActivity sends the newest records, oldest first, then each new batch.
+	WatchActivity Stream[None, []Activity] = "activity/watch"
+	// KeepPayloads switches between HistoryResults and HistoryCalls.
+	KeepPayloads Call[KeepPayloadsRequest, None] = "activity/keep"
+	GetPayload   Call[PayloadRequest, Payload]   = "activity/payload"
+)
 
 // ActivityKind is a call, or one of the pool's own events.
 type ActivityKind string
@@ -57,7 +63,7 @@ type Activity struct {
 	Agent      string       `json:"agent"`
 	Project    string       `json:"project"`
 	Session    string       `json:"session"`
-	// Reason says why a call failed, or what an event was.
+	// Reason says why a call failed, or what an event was. WatchActivity repeats an event's in Detail.
 	Reason message.Message `json:"reason,omitzero" ts_type:"string"`
 	Detail string          `json:"detail,omitempty"`
 
@@ -69,6 +75,11 @@ type Activity struct {
 	HasPayload   bool    `json:"hasPayload,omitempty"`
 	// Arguments are shortened: a long text or list ends in "…".
 	Arguments json.RawMessage `json:"arguments,omitempty"`
+}
+
+// KeepPayloadsRequest is the new position of the switch, which Settings reports.
+type KeepPayloadsRequest struct {
+	Keep bool `json:"keep"`
 }
 
 // PayloadRequest names a call by its Seq.

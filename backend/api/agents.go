@@ -8,6 +8,8 @@ const (
 	Import     Call[ImportRequest, ImportPlan] = "agents/import"
 	// UndoImport removes what the latest import added, but for entries that were edited since.
 	UndoImport Call[UndoImportRequest, ImportPlan] = "agents/import/undo"
+	Wire       Call[WireRequest, WirePlan]         = "agents/wire"
+	Unwire     Call[UnwireRequest, WirePlan]       = "agents/unwire"
 	// WireMany and UnwireMany take the request's Agents, or with none all that are found or wired.
 	WireMany   Call[WireRequest, AgentsPlan]   = "agents/wire-many"
 	UnwireMany Call[UnwireRequest, AgentsPlan] = "agents/unwire-many"

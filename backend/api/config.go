@@ -28,7 +28,7 @@ type Settings struct {
 	ProjectIdleTTLSecs   int  `json:"projectIdleTtlSecs"`
 	MaxProjects          int  `json:"maxProjects"`
 	WithholdChangedTools bool `json:"withholdChangedTools"`
-	// KeepPayloads says that the history is in the mode HistoryResults. Only SetHistory changes it.
+	// KeepPayloads is switched by its own route, and never stored.
 	KeepPayloads bool `json:"keepPayloads"`
 }
 

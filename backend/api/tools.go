@@ -4,10 +4,32 @@ import "mcpool/backend/message"
 
 // Routes that control which of a server's tools agents are offered.
 const (
-	ReviewTools Call[ServerRef, ToolReview] = "tools/review"
+	// GetToolSwitches answers with the rules for all agents that name one tool. ListRules has the others too.
+	GetToolSwitches Call[ServerRef, []ToolSwitch] = "tools/switches"
+	// SwitchTools answers as GetToolSwitches would afterwards.
+	SwitchTools Call[SwitchToolsRequest, []ToolSwitch] = "tools/switch"
+	ReviewTools Call[ServerRef, ToolReview]            = "tools/review"
 	// AcceptTools fails with CodeConflict where the tools are no longer those reviewed.
 	AcceptTools Call[AcceptToolsRequest, None] = "tools/accept"
 )
+
+// ToolSwitch is the position of one tool's switch, as seen from a project.
+type ToolSwitch struct {
+	Tool string `json:"tool"`
+	On   bool   `json:"on"`
+	// Everywhere says that the position is not the project's own.
+	Everywhere bool `json:"everywhere"`
+}
+
+// SwitchToolsRequest switches tools for the origin's project.
+type SwitchToolsRequest struct {
+	ServerRef
+	Tools []string `json:"tools"`
+	On    bool     `json:"on"`
+	// Everywhere switches them for every server of this name, and forgets what single projects chose. It is implied
+	// where there is no project.
+	Everywhere bool `json:"everywhere,omitempty"`
+}
 
 // ToolReview is how a server's tools differ from those last accepted.
 type ToolReview struct {

@@ -182,7 +182,7 @@ func TestPromise3_WhatASessionsOwnServerComesToOfferStaysInThatSession(t *testin
 	if s.Must("tool", "accept", "own", "--yes"); len(s.Status().Needs) > 0 {
 		t.Error("the tool cannot be accepted")
 	}
-	rig.Call(s, api.SetRules, api.RulesRequest{ServerRef: s.Ref("own"), Action: api.RuleOff, Patterns: []string{strings.TrimPrefix(grown, "own__")}})
+	rig.Call(s, api.SwitchTools, api.SwitchToolsRequest{ServerRef: s.Ref("own"), Tools: []string{strings.TrimPrefix(grown, "own__")}})
 	if slices.Contains(one.Tools(), grown) {
 		t.Error("the tool cannot be switched off")
 	}

@@ -48,13 +48,13 @@ func TestWatchersSeeNeedsCallsLogsAndActivityAsTheyHappen(t *testing.T) {
 		return status.Totals.InFlight == 1 && status.Totals.MemoryBytes > 0 && len(status.Needs) == 0
 	})
 
-	rig.Call(s, api.SetHistory, api.SetHistoryRequest{Mode: api.HistoryResults})
+	rig.Call(s, api.KeepPayloads, api.KeepPayloadsRequest{Keep: true})
 	leak := func() { c.Text("a__log", rig.Object{"text": "using correct-horse-battery"}) }
 	streamUntil(s, api.Logs, api.LogsRequest{ServerRef: s.Ref("a"), Follow: true}, leak, func(lines []api.LogLine) bool {
 		return slices.ContainsFunc(lines, func(line api.LogLine) bool { return line.Text == "using ••••" })
 	})
-	streamUntil(s, api.WatchHistory, api.HistoryQuery{Limit: 1}, leak, func(entries []api.Activity) bool {
-		call := entries[len(entries)-1] // running calls come first
+	streamUntil(s, api.WatchActivity, api.None{}, leak, func(entries []api.Activity) bool {
+		call := entries[len(entries)-1]
 		payload := rig.Call(s, api.GetPayload, api.PayloadRequest{Seq: call.Seq})
 		if text := string(payload.Request) + string(payload.Reply); strings.Count(text, "using ••••") != 2 {
 			t.Errorf("the payload is %s", text)

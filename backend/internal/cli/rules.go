@@ -42,15 +42,13 @@ func setRulesCommand(a *app, action api.RuleAction, short, example string) *cobr
 // ruleAndSwitch is a rule in JSON, where no field that "tool off" has printed is ever removed.
 type ruleAndSwitch struct {
 	api.Rule
-	Tool       string `json:"tool"`
-	On         bool   `json:"on"`
-	Everywhere bool   `json:"everywhere"`
+	api.ToolSwitch
 }
 
 func withSwitches(rules []api.Rule) []ruleAndSwitch {
 	all := []ruleAndSwitch{}
 	for _, rule := range rules {
-		all = append(all, ruleAndSwitch{rule, rule.Pattern, rule.Action != api.RuleOff, rule.Project == ""})
+		all = append(all, ruleAndSwitch{rule, api.ToolSwitch{Tool: rule.Pattern, On: rule.Action != api.RuleOff, Everywhere: rule.Project == ""}})
 	}
 	return all
 }

@@ -32,6 +32,14 @@ func (d *daemon) routeAgents() {
 	handle(d, api.WireMany, d.wire)
 	handle(d, api.UnwireMany, d.unwire)
 	handle(d, api.Leave, d.leaveAgents)
+	handle(d, api.Wire, func(ctx context.Context, in api.WireRequest) (api.WirePlan, error) {
+		in.Agent, in.Agents = "", []string{in.Agent}
+		return onlyAgent(d.wire(ctx, in))
+	})
+	handle(d, api.Unwire, func(ctx context.Context, in api.UnwireRequest) (api.WirePlan, error) {
+		in.Agent, in.Agents = "", []string{in.Agent}
+		return onlyAgent(d.unwire(ctx, in))
+	})
 }
 
 func (d *daemon) adopt(ctx context.Context, in api.AdoptRequest) (api.AgentsPlan, error) {
@@ -69,6 +77,13 @@ func executableOr(given string) (string, error) {
 		return given, nil
 	}
 	return client.Executable()
+}
+
+func onlyAgent(plan api.AgentsPlan, err error) (api.WirePlan, error) {
+	if err != nil {
+		return api.WirePlan{}, err
+	}
+	return plan.Agents[0], nil
 }
 
 func asCaller[Out any](d *daemon, from api.Origin, serve func(agents.Caller) (Out, error)) (out Out, err error) {

@@ -21,6 +21,19 @@ func (d *daemon) routeTools() {
 		defer d.hub.RulesChanged()
 		return api.None{}, d.policy.Reset()
 	})
+	handle(d, api.GetToolSwitches, func(_ context.Context, ref api.ServerRef) ([]api.ToolSwitch, error) {
+		if _, _, err := d.findServer(ref); err != nil {
+			return nil, err
+		}
+		return asSwitches(d.listRules(ref))
+	})
+	handle(d, api.SwitchTools, func(_ context.Context, in api.SwitchToolsRequest) ([]api.ToolSwitch, error) {
+		request := api.RulesRequest{ServerRef: in.ServerRef, Patterns: in.Tools, Action: api.RuleOff, Everywhere: in.Everywhere}
+		if in.On {
+			request.Action = api.RuleOn
+		}
+		return asSwitches(d.setRules(request))
+	})
 	handle(d, api.ReviewTools, func(_ context.Context, ref api.ServerRef) (api.ToolReview, error) {
 		found, server, err := d.findServer(ref)
 		if err != nil {
@@ -134,4 +147,16 @@ func (d *daemon) removeRules(in api.RulesRequest) ([]api.Rule, error) {
 		return nil, api.Fail(api.CodeNotFound, "rules.no-such-rule")
 	}
 	return d.listRules(in.ServerRef)
+}
+
+// asSwitches keeps the rules that switch one tool for all agents. A project's own follows the one that it outranks.
+func asSwitches(rules []api.Rule, err error) ([]api.ToolSwitch, error) {
+	switches := []api.ToolSwitch{}
+	for _, rule := range rules {
+		if rule.Agent == "" && rule.Server != api.AnyServer && policy.IsName(rule.Pattern) {
+			switches = slices.DeleteFunc(switches, func(s api.ToolSwitch) bool { return s.Tool == rule.Pattern })
+			switches = append(switches, api.ToolSwitch{Tool: rule.Pattern, On: rule.Action != api.RuleOff, Everywhere: rule.Project == ""})
+		}
+	}
+	return switches, err
 }
