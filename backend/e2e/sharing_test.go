@@ -33,6 +33,20 @@ func TestRule1_NoAgentGetsAnothersVariables(t *testing.T) {
 	}
 }
 
+func TestRule1_AWiredAgentsServerRunsInTheSubfolderWhereTheAgentWorks(t *testing.T) {
+	t.Parallel()
+	s := rig.New(t)
+	s.Global(rig.Servers{"a": s.Fake("a").With("scope", "project")})
+	s.Trust()
+	subfolder := filepath.Join(s.Project, "pkg")
+	s.Check(os.Mkdir(subfolder, 0o700))
+	atTop, below, alsoBelow, plain := wired(s, "a"), wired(s.In(subfolder), "a"), wired(s.In(subfolder), "a"), s.In(subfolder).Connect()
+	got := []string{atTop.Text("cwd", nil), below.Text("cwd", nil), plain.Text("a__cwd", nil)}
+	if !slices.Equal(got, []string{s.Project, subfolder, s.Project}) || below.Text("pid", nil) != alsoBelow.Text("pid", nil) {
+		t.Errorf("the servers run in %q, or one subfolder has two", got)
+	}
+}
+
 func TestRule1_AServerWhoseToolsShowStateIsNotSharedEvenAtItsFirstStart(t *testing.T) {
 	t.Parallel()
 	s := withFake(t, "--selects", "--hold", "go")

@@ -74,11 +74,29 @@ func (x *expander) workingDir(launch *Launch) string {
 	if x.untrusted.isSet() && (cwd.inProject || !filepath.IsAbs(cwd.text)) && !x.loadsNothingFromFolder(launch) {
 		return x.EmptyDir
 	}
+	if x.entry.cwd == "" {
+		return x.defaultDir()
+	}
 	dir := x.absolute(cwd.text)
-	if x.entry.cwd != "" && !isDir(dir) {
+	if !isDir(dir) {
 		x.failEntry("config.bad-cwd", "dir", dir)
 	}
 	return dir
+}
+
+// defaultDir is the project's root, or the agent's subfolder for a server of the user's own. A project's entries were
+// approved for the root, and without trust no folder is entered that poses as a git repository, whose settings run code.
+func (x *expander) defaultDir() string {
+	root := x.absolute("")
+	if x.entry.Source == SourceProject || !inside(x.Subfolder, x.Project) {
+		return root
+	}
+	for folder := x.Subfolder; x.untrusted.isSet() && len(folder) > len(root); folder = filepath.Dir(folder) {
+		if exists(filepath.Join(folder, "HEAD")) {
+			return root
+		}
+	}
+	return x.Subfolder
 }
 
 func (x *expander) sandbox() *Sandbox {
@@ -171,7 +189,11 @@ func (x *expander) offerRoot(launch *Launch) {
 	if roots != nil && !*roots {
 		return
 	}
-	launch.rootRule = fmt.Sprint(roots != nil, x.Project)
+	root := x.Project
+	if root != "" && roots == nil {
+		root = x.defaultDir()
+	}
+	launch.rootRule = fmt.Sprint(roots != nil, root)
 	namesFolder := func(arg string) bool {
 		if _, value, ok := strings.Cut(arg, "="); ok && strings.HasPrefix(arg, "-") {
 			arg = value
@@ -184,7 +206,7 @@ func (x *expander) offerRoot(launch *Launch) {
 		return isDir(arg)
 	}
 	if roots != nil || !slices.ContainsFunc(launch.Args, namesFolder) {
-		launch.Root = x.Project
+		launch.Root = root
 	}
 }
 

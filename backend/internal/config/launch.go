@@ -48,6 +48,8 @@ type Context struct {
 	MainCheckout string
 	// SessionDir is where the session was started. EmptyDir is where global and host servers start without trust.
 	SessionDir, Home, EmptyDir string
+	// Subfolder is where, below the project's root, the agent would have started a server of its own. It may be empty.
+	Subfolder string
 	// Env is the Login environment with the session's laid over it.
 	Env, Login []string
 	// Secret looks an id up in the keychain.
@@ -63,7 +65,7 @@ type Context struct {
 
 // Anywhere returns the context of a server that belongs to no project. It still takes nothing from an untrusted one.
 func (c Context) Anywhere() Context {
-	c.Project, c.leftProject, c.SessionDir = "", c.Project, c.Home
+	c.Project, c.Subfolder, c.leftProject, c.SessionDir = "", "", c.Project, c.Home
 	return c
 }
 

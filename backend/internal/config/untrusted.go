@@ -197,8 +197,11 @@ func isShim(command string, env []string) bool {
 func (x *expander) anchorData(launch *Launch) {
 	server, isKnown := known.Find(launch.Command, launch.Args, "")
 	for i, arg := range launch.Args {
-		if isKnown && launch.Dir == x.EmptyDir && x.entry.cwd == "" && server.ArgumentIsData(i) && isDir(x.absolute(arg)) {
-			launch.Args[i] = x.absolute(arg)
+		if !filepath.IsAbs(arg) {
+			arg = filepath.Join(x.defaultDir(), arg)
+		}
+		if isKnown && launch.Dir == x.EmptyDir && x.entry.cwd == "" && server.ArgumentIsData(i) && isDir(arg) {
+			launch.Args[i] = filepath.Clean(arg)
 		}
 	}
 }

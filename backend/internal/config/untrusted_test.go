@@ -176,3 +176,17 @@ func TestWhatTheLoginEnvironmentNamesIsTheUsersOwnInAnyProject(t *testing.T) {
 		t.Error(diff)
 	}
 }
+
+func TestRelativeDataFollowsTheAgentIntoASubfolderUnlessThatPosesAsARepository(t *testing.T) {
+	c, _ := untrustedContext(t)
+	c.Subfolder = filepath.Join(c.Project, "pkg", "api")
+	write(t, filepath.Join(c.Subfolder, "main.go"), "")
+	entry := entryOf(t, Common, `{"command": "npx", "args": ["-y", "@modelcontextprotocol/server-filesystem", "."]}`)
+	if launch := expand(t, entry, c); launch.Args[2] != c.Subfolder || launch.Dir != c.EmptyDir {
+		t.Errorf("it gets %q in %s", launch.Args, launch.Dir)
+	}
+	write(t, filepath.Join(c.Project, "pkg", "HEAD"), "ref: refs/heads/main")
+	if launch := expand(t, entry, c); launch.Args[2] != c.Project {
+		t.Errorf("it gets %q", launch.Args)
+	}
+}

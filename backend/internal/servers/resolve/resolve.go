@@ -161,6 +161,9 @@ func (r *Resolver) contextOf(s *Server, project *registry.EffectiveConfig, env [
 	where := project.Context()
 	where.SessionDir, where.EmptyDir = cmp.Or(s.Caller.Dir, project.Root, r.dirs.User), r.emptyDir(project.Root, s.Name())
 	where.Env, where.Login, where.Secret = env, r.login.Env(), r.secret
+	if !followsManuals(s.Caller.Agent) {
+		where.Subfolder, _ = filepath.EvalSymlinks(s.Caller.Dir)
+	}
 	if s.Entry.Scope == config.ScopeSession {
 		where.Env = append(slices.Clip(env), sessionVariable+"="+session)
 	}

@@ -66,8 +66,11 @@ func Decide(e Evidence) Sharing {
 		return own(api.WhyStrayQuestion)
 	case e.ReadOnly:
 		return shared(api.WhyReadOnly)
-	case e.Agent == "", e.Agent == "jeikcode", e.Agent == "mogick": // their manuals promise it
+	case followsManuals(e.Agent):
 		return shared(api.WhyDefault)
 	}
 	return own(api.WhyAsBefore)
 }
+
+// followsManuals holds for JeikCode, Mogick and a plain connection, which are promised one process in the project's root.
+func followsManuals(agent string) bool { return agent == "" || agent == "jeikcode" || agent == "mogick" }
