@@ -1,8 +1,6 @@
 package redact
 
 import (
-	"bytes"
-	"encoding/json"
 	"strings"
 )
 
@@ -104,83 +102,4 @@ func valueAt(text string, start int, wholeLine bool) (value Span, quoted bool) {
 		length = 0
 	}
 	return Span{start, start + length}, mark != ""
-}
-
-// MaskJSON is Mask for each string and number of a JSON text, which stays valid. It also hides all that lies under a key
-// with a credential's name. Any other text becomes a masked string.
-func (m *Masker) MaskJSON(text []byte) json.RawMessage { return maskJSON(text, m.Mask) }
-
-// MaskForApproval is MaskJSON for a call that the user is asked about. Inside a text it hides only known values: a guess
-// such as token="..." would let a call hide a command from the user.
-func (m *Masker) MaskForApproval(text []byte) json.RawMessage {
-	return maskJSON(text, func(text string) string {
-		return Replace(text, occurrences(m, text, false), func(string) string { return Hidden })
-	})
-}
-
-func maskJSON(text []byte, mask func(string) string) json.RawMessage {
-	if len(text) == 0 {
-		return nil
-	} else if !json.Valid(text) {
-		return quote(mask(string(text)))
-	}
-	var out []byte
-	// hiddenFrom is the depth of the key whose value is being hidden, or 0.
-	copied, depth, hiddenFrom := 0, 0, 0
-	for at := 0; at < len(text); at++ {
-		switch c := text[at]; {
-		case c == '{' || c == '[':
-			depth++
-		case c == '}' || c == ']' || c == ',':
-			if hiddenFrom == depth {
-				hiddenFrom = 0
-			}
-			if c != ',' {
-				depth--
-			}
-		case c == '"' || c == '-' || '0' <= c && c <= '9':
-			token, plain := scalarAt(text[at:])
-			end, masked := at+len(token), mask(plain)
-			if isKey := bytes.HasPrefix(bytes.TrimLeft(text[end:], " \t\r\n"), []byte(":")); isKey && hiddenFrom == 0 && namesCredential(plain) {
-				hiddenFrom = depth
-			} else if !isKey && hiddenFrom != 0 && plain != "" {
-				masked = Hidden
-			}
-			if masked != plain {
-				out, copied = append(append(out, text[copied:at]...), quote(masked)...), end
-			}
-			at = end - 1
-		}
-	}
-	if out == nil {
-		return text
-	}
-	return append(out, text[copied:]...)
-}
-
-// scalarAt returns the string or number that valid JSON starts with, as written and as it reads.
-func scalarAt(text []byte) (token []byte, plain string) {
-	if text[0] != '"' {
-		token = text[:len(text)-len(bytes.TrimLeft(text, "+-.eE0123456789"))]
-		return token, string(token)
-	}
-	end := 1
-	for ; text[end] != '"'; end++ {
-		if text[end] == '\\' {
-			end++
-		}
-	}
-	if token = text[:end+1]; bytes.IndexByte(token, '\\') < 0 {
-		return token, string(token[1:end])
-	}
-	_ = json.Unmarshal(token, &plain)
-	return token, plain
-}
-
-func quote(text string) []byte {
-	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(text)
-	return bytes.TrimSpace(out.Bytes())
 }

@@ -45,11 +45,14 @@ func TestOrdinaryTextIsLeftAlone(t *testing.T) {
 
 func TestMaskJSONHidesByKeyAndKeepsTheRest(t *testing.T) {
 	for text, want := range map[string]string{
-		`{"user": "ada", "password": "a \"b", "n": 1.50}`:         `{"user": "ada", "password": "••••", "n": 1.50}`,
-		`{"credentials": {"id": 7, "keys": ["a"]}, "next": "ok"}`: `{"credentials": {"id": "••••", "keys": ["••••"]}, "next": "ok"}`,
-		`[{"token": 1234}, "kn\u006fwn-value <", {"key": "id"}]`:  `[{"token": "••••"}, "•••• <", {"key": "id"}]`,
-		`{"text": "{\"api_key\":\"abc\"}"}`:                       `{"text": "{\"api_key\":\"••••\"}"}`,
-		`{"password": "cut sho`:                                   `"{\"password\": \"••••"`,
+		`{"user": "ada", "password": "a \"b", "n": 1.50}`:                           `{"user": "ada", "password": "••••", "n": 1.50}`,
+		`{"credentials": {"id": 7, "keys": ["a"]}, "next": "ok"}`:                   `{"credentials": {"id": "••••", "keys": ["••••"]}, "next": "ok"}`,
+		`[{"token": 1234}, "kn\u006fwn-value <", {"key": "id"}]`:                    `[{"token": "••••"}, "•••• <", {"key": "id"}]`,
+		`{"text": "{\"api_key\":\"abc\"}"}`:                                         `{"text": "{\"api_key\":\"••••\"}"}`,
+		`[{"name": "Password", "value": "abc"}, {"name": "City", "value": "Oslo"}]`: `[{"name": "Password", "value": "••••"}, {"name": "City", "value": "Oslo"}]`,
+		`{"value": 1234, "in": {"value": "a"}, "key": "STRIPE_SECRET_KEY"}`:         `{"value": "••••", "in": {"value": "a"}, "key": "STRIPE_SECRET_KEY"}`,
+		`{"element": "the password field", "text": "abc"}`:                          `{"element": "the password field", "text": "••••"}`,
+		`{"password": "cut sho`:                                                     `"{\"password\": \"••••"`,
 	} {
 		if got := string(NewMasker("known-value").MaskJSON([]byte(text))); got != want {
 			t.Errorf("%s is shown as %s", text, got)
