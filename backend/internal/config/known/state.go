@@ -42,8 +42,11 @@ var (
 	lookUp     = anyOf(`get|list|search|find|read|describe`)
 	stateInput = anyOf(`(session|connection|tab|terminal|process|transaction) (id|name)|connection string|pid|thought`)
 	stateProse = anyOf(`(subsequent|later|future|following) (\w+ ){0,2}(calls|operations|commands|requests|queries)` +
-		`|(current|active|this|persistent|interactive|same) (mcp )?(session|connection|shell)|current (page|tab)|(across|between) (tool )?calls` +
+		`|(current|active|this|persistent|interactive|same) (mcp )?(session|connection|shell)|current (page|tab|context)|(previous|last) (search|query)|(across|between) (tool )?calls` +
 		`|currently (selected|open|loaded|connected)|in memory|stateful|(run|runs|execute|executes) (\w+ ){0,2}(shell|terminal|bash)`)
+	// Chinese has no spaces between its words.
+	chineseProse = anyOf(`\S*((切换|选择|选定|打开|设置|更改)\S{0,6}(目录|文件夹|页面|标签页|会话|连接|项目|数据库|工作区|上下文|账号|账户)` +
+		`|当前(会话|页面|标签页|连接|工作目录|选中)|后续\S{0,4}(调用|操作|命令|请求|查询)|登录|浏览器|终端|(执行|运行)\S{0,6}命令|有状态)\S*`)
 )
 
 func anyOf(pattern string) func(text string) bool {
@@ -71,8 +74,11 @@ func inputShowsState(tool Tool) bool {
 func descriptionShowsState(tool Tool) bool {
 	// What a tool does is said first. The rest is advice to the model, and long.
 	const longest = 400
-	return stateProse(words(tool.Description[:min(len(tool.Description), longest)]))
+	start := words(tool.Description[:min(len(tool.Description), longest)])
+	return stateProse(start) || strings.ContainsFunc(start, isHan) && chineseProse(start)
 }
+
+func isHan(r rune) bool { return unicode.Is(unicode.Han, r) }
 
 // words splits snake_case, kebab-case, camelCase and prose alike.
 func words(text string) string {

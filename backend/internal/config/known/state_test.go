@@ -26,6 +26,11 @@ func TestSignsOfState(t *testing.T) {
 		`"name": "set_labels"`: false,
 		`"name": "query", "inputSchema": {"properties": {"connectionString": {}}}`: true,
 		`"name": "write_file"`: false,
+		`"name": "kube", "description": "List, get, or set the current context."`: true,
+		`"name": "more", "description": "The next page of the previous search."`:  true,
+		`"name": "mulu", "description": "切换当前工作目录"`:                               true,
+		`"name": "zhixing", "description": "执行一条 shell 命令，供后续调用使用。"`:              true,
+		`"name": "tianqi", "description": "查询指定城市的天气。"`:                           false,
 	} {
 		tools := []Tool{{Name: "echo"}, {}}
 		if err := json.Unmarshal([]byte("{"+definition+"}"), &tools[1]); err != nil {
