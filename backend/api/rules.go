@@ -4,7 +4,7 @@ import "encoding/json"
 
 // Routes about the rules that say which tools agents may call, and the calls that wait for the user's answer.
 const (
-	// ListRules answers with the rules that hold in the origin's project. An empty name means those of all servers.
+	// ListRules answers with the rules that hold in the origin's project. An empty name or AnyServer means those of all servers.
 	ListRules Call[ServerRef, []Rule] = "rules/list"
 	// SetRules and RemoveRules answer as ListRules would afterwards.
 	SetRules    Call[RulesRequest, []Rule] = "rules/set"
@@ -48,6 +48,8 @@ type Rule struct {
 	// Project and Agent are empty where the rule holds for all.
 	Project string `json:"project"`
 	Agent   string `json:"agent"`
+	// Approved marks a rule that AnswerAlways has made. A later "off" that covers it removes it.
+	Approved bool `json:"approved,omitempty"`
 }
 
 // RulesRequest sets or removes one rule for each pattern, in the origin's project.

@@ -222,3 +222,52 @@ func TestAToolThatGainsHiddenTextOrPointsAtCredentialsIsWithheldByDefault(t *tes
 		}
 	}
 }
+
+func TestMakingAnAgentReadOnlyEndsWhatWasAllowedAndNamesOtherExceptions(t *testing.T) {
+	t.Parallel()
+	s := withFake(t)
+	s.Must("tool", "ask", "a", "echo")
+	s.Must("tool", "ask", "a", "cwd", "--agent", "gemini")
+	agent := s.Connect("--agent", "gemini")
+	call := agent.StartCall("a__echo", nil)
+	answer(s, "approve", "--always")
+	agent.Await(call)
+	said := s.Run("tool", "off", "*", "@writes", "--agent", "gemini", "--everywhere").Stderr
+	if !agent.Call("a__echo", nil).Failed() || strings.Count(said, "still holds") != 1 || !strings.Contains(said, "tool reset a cwd --agent gemini") {
+		t.Errorf("the agent can still write, or the command said %s", said)
+	}
+}
+
+func TestAnApprovalDoesNotCarryOverToAChangedEntry(t *testing.T) {
+	t.Parallel()
+	s := withFake(t)
+	s.Must("tool", "ask", "a", "echo")
+	agent := s.Connect()
+	call := agent.StartCall("a__echo", nil)
+	awaitApprovals(s, 1)
+	s.Eventually("the history to show the wait", func() bool { return strings.Contains(s.Must("history"), "waits for your approval") })
+	s.Global(rig.Servers{"a": s.Fake("other")})
+	s.Must("reload")
+	answer(s, "approve")
+	if reply := agent.Await(call); !strings.Contains(reply.Raw, "changed while this call waited") || len(s.Journal("other").Of("tools/call")) > 0 {
+		t.Errorf("got %s", reply.Raw)
+	}
+}
+
+func TestRulesAndSwitchesFollowAProjectIntoItsWorktrees(t *testing.T) {
+	t.Parallel()
+	s := rig.New(t)
+	s.Global(rig.Servers{"a": s.Fake("a"), "b": s.Fake("b")})
+	worktree := addWorktree(s)
+	there := worktree.Connect()
+	s.Must("tool", "off", "a", "echo")
+	s.Must("disable", "b")
+	if !there.Call("a__echo", nil).Failed() || !there.Call("b__echo", nil).Failed() {
+		t.Error("the worktree is free of the project's limits")
+	}
+	worktree.Must("tool", "on", "a", "echo")
+	worktree.Must("enable", "b")
+	if here := s.Connect(); there.Call("a__echo", nil).Failed() || there.Call("b__echo", nil).Failed() || !here.Call("a__echo", nil).Failed() {
+		t.Error("the worktree's own choice does not hold there alone")
+	}
+}

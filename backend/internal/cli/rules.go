@@ -9,6 +9,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"mcpool/backend/api"
+	"mcpool/backend/internal/platform/environ"
+	"mcpool/backend/internal/servers/policy"
 )
 
 func setRulesCommand(a *app, action api.RuleAction, short, example string) *cobra.Command {
@@ -27,6 +29,7 @@ func setRulesCommand(a *app, action api.RuleAction, short, example string) *cobr
 				return err
 			}
 			a.noteUnknownAgent(ctx, request)
+			defer a.noteExceptions(request, rules)
 			return a.report(withSwitches(rules), func() {
 				a.out.say("tool.rule-saved", "mark", green("✓"))
 				if len(rules) > 0 {
@@ -83,6 +86,26 @@ func (a *app) agentIDs(ctx context.Context) (ids []string) {
 func (a *app) noteUnknownAgent(ctx context.Context, request api.RulesRequest) {
 	if request.Agent != "" && !slices.ContainsFunc(a.agentIDs(ctx), func(id string) bool { return strings.EqualFold(id, request.Agent) }) {
 		a.err.labelled(yellow(tr("add.label-note")), tr("tool.unknown-agent", "agent", request.Agent))
+	}
+}
+
+// noteExceptions names the rules that outrank a new restriction, which would otherwise seem to hold for all its tools.
+func (a *app) noteExceptions(request api.RulesRequest, rules []api.Rule) {
+	for _, rule := range rules {
+		if !slices.ContainsFunc(rules, func(made api.Rule) bool {
+			return made.Server == request.Name && made.Agent == request.Agent && made.Action == request.Action &&
+				slices.Contains(request.Patterns, made.Pattern) && policy.IsException(rule, made)
+		}) {
+			continue
+		}
+		reset := "mcpool tool reset " + environ.ShellQuote(rule.Server) + " " + environ.ShellQuote(rule.Pattern)
+		if rule.Agent != "" {
+			reset += " --agent " + environ.ShellQuote(rule.Agent)
+		}
+		if rule.Project == "" {
+			reset += " --everywhere"
+		}
+		a.err.labelled(yellow(tr("add.label-note")), tr("tool.exception", "action", string(rule.Action), "server", rule.Server, "pattern", rule.Pattern, "reset", reset))
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"mcpool/backend/api"
+	"mcpool/backend/internal/config"
 	"mcpool/backend/internal/mcp/catalog"
 	"mcpool/backend/internal/servers/control"
 	"mcpool/backend/internal/servers/policy"
@@ -59,7 +60,7 @@ func (d *daemon) findServer(ref api.ServerRef) (control.Resolved, policy.Server,
 	if err != nil {
 		return found, policy.Server{}, err
 	}
-	return found, policy.Server{Project: found.Project, File: found.Row.Entry.File, Name: found.Row.Entry.Name}, nil
+	return found, policy.Server{Project: found.Project, Main: config.FindCheckout(found.Project).Main, File: found.Row.Entry.File, Name: found.Row.Entry.Name}, nil
 }
 
 func (d *daemon) effects(in api.EffectsRequest) (map[string]api.Rule, error) {
@@ -82,8 +83,9 @@ func (d *daemon) listRules(ref api.ServerRef) ([]api.Rule, error) {
 	if err != nil {
 		return nil, err
 	}
+	holding := []string{"", project, config.FindCheckout(project).Main}
 	return slices.DeleteFunc(d.policy.Rules(), func(rule api.Rule) bool {
-		return rule.Project != "" && rule.Project != project || ref.Name != "" && rule.Server != ref.Name && rule.Server != api.AnyServer
+		return !slices.Contains(holding, rule.Project) || ref.Name != "" && ref.Name != api.AnyServer && rule.Server != ref.Name && rule.Server != api.AnyServer
 	}), d.policy.Problem()
 }
 

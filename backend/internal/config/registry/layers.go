@@ -11,15 +11,15 @@ import (
 
 // layering decides, name by name, which entry answers and whether it may run.
 type layering struct {
-	root     string
-	trust    trust.Status
-	switches *switches
+	root, main string
+	trust      trust.Status
+	switches   *switches
 }
 
 // combine lays a project's files over the global ones. It reads no file.
 func (r *Registry) combine(files *projectFiles) *EffectiveConfig {
 	global, root := r.global.Load(), files.checkout.Root
-	l := layering{root, r.trust.Status(files.checkout), r.switches.current.Load()}
+	l := layering{root, files.checkout.Main, r.trust.Status(files.checkout), r.switches.current.Load()}
 	effective := &EffectiveConfig{
 		Root: root, Trusted: l.trust.Trusted, Gone: files.gone, Settings: global.settings.Settings, envEdits: files.envEdits,
 		context: config.Context{
@@ -112,7 +112,7 @@ func (l layering) rows(stack []*config.Entry) []Row {
 func (l layering) winner(stack []*config.Entry) Row {
 	for {
 		entry := stack[0]
-		on, set := l.switches.lookUp(l.root, entry)
+		on, set := l.switches.lookUp(l.root, l.main, entry)
 		if entry.Stub && on && len(stack) > 1 {
 			stack = stack[1:]
 			continue

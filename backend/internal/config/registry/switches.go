@@ -64,8 +64,9 @@ func (s *switchStore) retry() bool {
 }
 
 // lookUp reports whether an entry is on in a project, and whether that is by a switch rather than by its file.
-func (s *switches) lookUp(root string, entry *config.Entry) (on, set bool) {
-	for _, project := range []string{root, ""} {
+// A worktree has the main checkout's switches below its own.
+func (s *switches) lookUp(root, main string, entry *config.Entry) (on, set bool) {
+	for _, project := range []string{root, main, ""} {
 		if i := slices.IndexFunc(s.overrides, func(o override) bool { return o.Project == project && o.about(entry) }); i >= 0 {
 			return s.overrides[i].On, true
 		}
@@ -80,10 +81,11 @@ func (r *Registry) SetEnabled(root string, entry *config.Entry, on bool) error {
 	if entry.Source == config.SourceHost {
 		return api.Fail(api.CodeInvalid, "config.host-entry", "name", entry.Name)
 	}
+	main := config.FindCheckout(root).Main
 	defer r.applyState(root)
 	return r.switches.update(!on, func(next *switches) {
 		next.overrides = slices.DeleteFunc(next.overrides, func(o override) bool { return o.Project == root && o.about(entry) })
-		if otherwise, _ := next.lookUp(root, entry); on != otherwise {
+		if otherwise, _ := next.lookUp(root, main, entry); on != otherwise {
 			next.overrides = append(next.overrides, override{root, entry.SecretFile(), entry.Name, on})
 		}
 	})

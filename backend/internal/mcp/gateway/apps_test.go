@@ -7,6 +7,7 @@ import (
 
 	"mcpool/backend/internal/mcp/catalog"
 	"mcpool/backend/internal/mcp/wire"
+	"mcpool/backend/message"
 )
 
 const (
@@ -39,7 +40,7 @@ func TestAPageCallsItsServersToolByTheBareNameUnlessThatIsAGuess(t *testing.T) {
 		const forModel = `{"name":"secret","_meta":{"ui":{"visibility":["model"]}}}`
 		a := st.server("a", legacy).offer(catalog.Tools, showTool+","+pageOnly("refresh")+","+pageOnly("off")+","+forModel)
 		b, plain := st.server("b", legacy).offer(catalog.Tools, showTool), st.server("plain", legacy, "refresh", "work")
-		st.set("a", func(s *Server) { s.Withheld = map[string]string{"off": "switched off"} })
+		st.set("a", func(s *Server) { s.Withheld = map[string]message.Message{"off": message.Text("switched off")} })
 		agent, withoutApps := st.agentWith(modern, withApps), st.agent(modern)
 		agent.call(1, "refresh")
 		a.reply(a.expect(`"name":"refresh"`), done)

@@ -10,6 +10,7 @@ import (
 	"mcpool/backend/internal/mcp/catalog"
 	"mcpool/backend/internal/mcp/upstream"
 	"mcpool/backend/internal/mcp/wire"
+	"mcpool/backend/message"
 )
 
 // Backend is one session's access to the pool. Only Greet may take long.
@@ -56,6 +57,8 @@ type View struct {
 // Server is one server of a View.
 type Server struct {
 	Name string
+	// Launch changes whenever its entry would run something else.
+	Launch string
 	// Catalog is nil if it is unknown, or must not be shown.
 	Catalog *catalog.Catalog
 	// Pending says that a catalog is on its way.
@@ -68,7 +71,7 @@ type Server struct {
 	// Unavailable says why the server cannot be used: blocked, failed, needs login.
 	Unavailable error
 	// Withheld gives the reason for each tool that is neither listed nor called.
-	Withheld map[string]string
+	Withheld map[string]message.Message
 	// Timeout is how long a call may go without progress; 0 is the default.
 	Timeout time.Duration
 }

@@ -12,6 +12,7 @@ import (
 
 	"mcpool/backend/internal/mcp/catalog"
 	"mcpool/backend/internal/mcp/wire"
+	"mcpool/backend/message"
 )
 
 func names(servers []string, tools ...string) (all []string) {
@@ -191,7 +192,7 @@ func TestMCPCallReachesOnlyWhatTheListLacked(t *testing.T) {
 func TestSearchFindsWhatIsNotWithheldAndStartsNothing(t *testing.T) {
 	play(t, func(t *testing.T, st *fakeBackend) {
 		server := st.server("s", legacy, "read_file", "delete_file", "send_mail")
-		st.set("s", func(s *Server) { s.Withheld = map[string]string{"delete_file": "switched off"} })
+		st.set("s", func(s *Server) { s.Withheld = map[string]message.Message{"delete_file": message.Text("switched off")} })
 		st.set("lazy", func(s *Server) { s.Lazy = true })
 		st.edit(func(v *View) { v.Search = true })
 		agent := st.agent(legacy)

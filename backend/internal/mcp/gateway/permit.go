@@ -18,7 +18,7 @@ const (
 
 // permit is the policy step, which every tool call passes just before it is sent. It reports whether the call may go on.
 // If it must wait for the user it gives up its slot, so as to hold up nobody, and is submitted again once it is allowed.
-func (x *relay) permit() bool {
+func (x *relay) permit(s *route) bool {
 	if !x.isToolCall() {
 		return true
 	}
@@ -32,9 +32,12 @@ func (x *relay) permit() bool {
 		x.failAs(api.OutcomeRefused, err)
 	case x.asked && x.movesWhenAsked != x.conn.introduction.moves: // the user was shown another project's call
 		x.failAs(api.OutcomeRefused, api.Fail(api.CodeUnavailable, "mcp.moved-while-waiting"))
+	case x.asked && x.launchWhenAsked != s.launch():
+		x.failAs(api.OutcomeRefused, api.Fail(api.CodeUnavailable, "mcp.changed-while-waiting", "server", x.server))
 	case wait == nil || x.asked:
 		return true
 	default:
+		x.asked, x.movesWhenAsked, x.launchWhenAsked = true, x.conn.introduction.moves, s.launch()
 		x.release()
 		x.awaitApproval(wait)
 	}
@@ -43,7 +46,6 @@ func (x *relay) permit() bool {
 
 func (x *relay) awaitApproval(wait func(context.Context) error) {
 	ctx, cancel := context.WithCancel(context.Background())
-	x.asked, x.movesWhenAsked = true, x.conn.introduction.moves
 	x.withdraw = func() bool { cancel(); return true }
 	x.keepAlive(ctx, "mcpool: waiting for the user to allow this call")
 	go func() {

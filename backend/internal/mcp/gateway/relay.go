@@ -33,8 +33,9 @@ type relay struct {
 	call     *upstream.Call // set while a request is with the server
 	ended    bool
 	// asked says that the call has been put to the user. It comes back to the policy step only once it is allowed.
-	asked          bool
-	movesWhenAsked int
+	asked           bool
+	movesWhenAsked  int
+	launchWhenAsked string
 
 	// takesTask says that the agent gets a task as it is, and declaresTasks that the pool declares them in its place.
 	takesTask, declaresTasks bool
@@ -80,7 +81,7 @@ func (x *relay) admit(slot Slot, err error) {
 		// Sent as a new call, it would run a second time.
 		x.record.Reason = errStaleState
 		x.end(api.OutcomeFailed, nil, func(r *request) { r.fail(errStaleState) })
-	case x.target == nil || x.resolved(s) && x.permit():
+	case x.target == nil || x.resolved(s) && x.permit(s):
 		if n := len(c.recent); n == 0 || c.recent[n-1] != x.server {
 			c.recent = append(slices.DeleteFunc(c.recent, func(name string) bool { return name == x.server }), x.server)
 		}

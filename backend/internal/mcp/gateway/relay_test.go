@@ -138,7 +138,9 @@ func TestAShortTimeoutIsKeptBesideALongOne(t *testing.T) {
 
 func TestCallsToAServerNeverListedKeepTheirOrderAndGetTheirNames(t *testing.T) {
 	play(t, func(_ *testing.T, st *fakeBackend) {
-		st.set("s", func(s *Server) { s.Lazy, s.Withheld = true, map[string]string{"c.d": "switched off"} })
+		st.set("s", func(s *Server) {
+			s.Lazy, s.Withheld = true, map[string]message.Message{"c.d": message.Text("switched off")}
+		})
 		agent := st.agent(modern)
 		st.holdCalls()
 		for id, tool := range []string{"s__a_b", "s__c_d", "s__work"} {
@@ -159,7 +161,7 @@ func TestAWithheldToolIsReachedUnderNoSpelling(t *testing.T) {
 			if st.edit(func(v *View) { v.Single = single }); single {
 				front = ""
 			}
-			st.set("s", func(s *Server) { s.Withheld = map[string]string{"wipe": "switched off"} })
+			st.set("s", func(s *Server) { s.Withheld = map[string]message.Message{"wipe": message.Text("switched off")} })
 			agent := st.agent(legacy)
 			if got := agent.tools(); got != `["`+front+`read"]` {
 				t.Errorf("listed %s", got)
@@ -178,7 +180,9 @@ func TestAWithheldToolIsReachedUnderNoSpelling(t *testing.T) {
 
 			st.holdCalls()
 			agent.call(2, front+"read")
-			st.set("s", func(s *Server) { s.Withheld = map[string]string{"read": "switched off meanwhile"} })
+			st.set("s", func(s *Server) {
+				s.Withheld = map[string]message.Message{"read": message.Text("switched off meanwhile")}
+			})
 			agent.expect("list_changed")
 			st.admitHeld()
 			agent.expect("meanwhile")

@@ -87,10 +87,18 @@ func (s *route) modelTools(yield func(*entry) bool) {
 	}
 }
 
+// launch is empty for a server that has gone.
+func (s *route) launch() string {
+	if s == nil {
+		return ""
+	}
+	return s.Launch
+}
+
 // withholds says why a tool is neither listed nor called.
-func (s *route) withholds(tool string) (reason string, withheld bool) {
-	if reason, withheld = s.Withheld[tool]; !withheld && s.Catalog != nil {
-		reason, withheld = s.Catalog.Faulty[tool]
+func (s *route) withholds(tool string) (reason message.Message, withheld bool) {
+	if reason, withheld = s.Withheld[tool]; !withheld && s.Catalog != nil && s.Catalog.Faulty[tool] != "" {
+		return message.New("mcp.faulty-tool", "cause", s.Catalog.Faulty[tool]), true
 	}
 	return reason, withheld
 }
@@ -124,7 +132,7 @@ func (m *routingTable) differs(old *routingTable, kind catalog.Kind) bool {
 		return true
 	}
 	same := slices.EqualFunc(m.servers, old.servers, func(a, b *route) bool {
-		return a.exposed == b.exposed && maps.Equal(a.Withheld, b.Withheld)
+		return a.exposed == b.exposed && maps.EqualFunc(a.Withheld, b.Withheld, message.Message.Equal)
 	})
 	return !same && m.lists(kind) && m.digest(kind) != old.digest(kind)
 }

@@ -90,7 +90,7 @@ func (c *Conn) relayTo(r *request, s *route, t *target, params wire.Object) {
 	}
 	if err != nil {
 		x.refuse(s, err)
-	} else if t.entry == nil || s.Unavailable != nil || x.permit() { // so that no server starts for a call that is denied
+	} else if t.entry == nil || s.Unavailable != nil || x.permit(s) { // so that no server starts for a call that is denied
 		x.submit()
 	}
 }

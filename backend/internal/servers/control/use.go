@@ -62,7 +62,7 @@ func (c *Servers) Catalog(ctx context.Context, request api.CatalogRequest) (api.
 	if offered == nil {
 		return describe(&catalog.Catalog{}, nil), nil
 	}
-	described := describe(offered, c.hub.Policy.Reasons(session.PolicyName(t.Server, ""), offered, c.hub.WithholdsChanged(t.Server)))
+	described := describe(offered, c.hub.Policy.Withheld(session.PolicyName(t.Server, ""), offered, c.hub.WithholdsChanged(t.Server)))
 	described.Known = true
 	return described, nil
 }
@@ -90,7 +90,7 @@ func describe(offered *catalog.Catalog, withheld map[string]message.Message) api
 		})
 	}
 	for _, name := range slices.Sorted(maps.Keys(offered.Faulty)) {
-		described.Tools = append(described.Tools, api.Tool{Name: name, Definition: json.RawMessage("{}"), Withheld: message.Text(offered.Faulty[name])})
+		described.Tools = append(described.Tools, api.Tool{Name: name, Definition: json.RawMessage("{}"), Withheld: message.New("mcp.faulty-tool", "cause", offered.Faulty[name])})
 	}
 	return described
 }

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"encoding/binary"
 	"iter"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -17,9 +18,7 @@ import (
 // filter is a query made ready for a search. It is for one goroutine.
 type filter struct {
 	api.HistoryQuery
-	// words are as they would stand in a line, in lower case. needles are those, the longest first, and then the query's
-	// names, all folded.
-	words   []string
+	// needles are the words, the longest first, and then the query's names, all folded. Of a path only the end counts.
 	needles [][]byte
 	// folded and foldedFile are buffers.
 	folded, foldedFile []byte
@@ -28,9 +27,10 @@ type filter struct {
 func newFilter(query api.HistoryQuery) *filter {
 	f := &filter{HistoryQuery: query}
 	for _, word := range query.Words {
-		text := quoted(word)
-		text = text[1 : len(text)-1]
-		f.words, f.needles = append(f.words, lower(string(text))), append(f.needles, fold(nil, text))
+		if filepath.IsAbs(word) && filepath.Dir(word) != word {
+			word = filepath.Base(word)
+		}
+		f.needles = append(f.needles, fold(nil, []byte(inLine(word))))
 	}
 	slices.SortFunc(f.needles, func(a, b []byte) int { return len(b) - len(a) })
 	for key, name := range map[string]string{
@@ -96,7 +96,7 @@ func (f *filter) mayMatch(line []byte) bool {
 			return false
 		}
 	}
-	if len(f.words) == 0 {
+	if len(f.Words) == 0 {
 		return true
 	}
 	var searched strings.Builder
@@ -107,7 +107,26 @@ func (f *filter) mayMatch(line []byte) bool {
 		}
 	}
 	text := lower(searched.String())
-	return !slices.ContainsFunc(f.words, func(word string) bool { return !strings.Contains(text, word) })
+	return !slices.ContainsFunc(f.Words, func(word string) bool {
+		return !strings.Contains(text, inLine(word)) && !namesFromProject(text, gjson.GetBytes(line, "project").Str, word)
+	})
+}
+
+// namesFromProject reports whether a value in text begins with a path as it is written from the project's root.
+func namesFromProject(text, project, path string) bool {
+	relative, err := filepath.Rel(project, path)
+	if err != nil || !filepath.IsAbs(path) || !filepath.IsLocal(relative) || relative == "." {
+		return false
+	}
+	return slices.ContainsFunc([]string{relative, filepath.ToSlash(relative), "./" + filepath.ToSlash(relative)}, func(form string) bool {
+		return strings.Contains(text, `"`+inLine(form))
+	})
+}
+
+// inLine is a word as it would stand in a line, in lower case.
+func inLine(word string) string {
+	text := quoted(word)
+	return lower(string(text[1 : len(text)-1]))
 }
 
 func (f *filter) matches(a api.Activity) bool {

@@ -97,7 +97,11 @@ func Open(dirs state.Dirs, masker *redact.Masker) *Log {
 	l.written, l.notesStale = l.seq, true
 	interrupted, _ := l.runningFile.Load() // a damaged note is only a lost trace
 	for _, r := range interrupted {
-		r.Outcome, r.Reason = api.OutcomeInterrupted, message.New("history.interrupted")
+		reason := message.New("history.interrupted")
+		if !r.Reason.IsZero() {
+			reason = message.New("rules.interrupted-waiting")
+		}
+		r.Outcome, r.Reason = api.OutcomeInterrupted, reason
 		l.add(entry{Activity: r.Activity})
 	}
 	l.flush()
@@ -162,6 +166,20 @@ func (l *Log) Begin(id CallID, call api.Activity) {
 	l.changed.Raise()
 }
 
+// SetWaiting says whether a running call waits for the user's approval.
+func (l *Log) SetWaiting(id CallID, waiting bool) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if call := l.running[id]; call != nil {
+		if call.Reason = (message.Message{}); waiting {
+			call.Reason = message.New("rules.call-waits")
+		}
+		l.notesStale = l.notesStale || call.noted
+		l.flushSoon()
+		l.changed.Raise()
+	}
+}
+
 // End records a call. One that was refused at once needs no Begin.
 func (l *Log) End(id CallID, call Call) {
 	l.mu.Lock()
@@ -196,6 +214,11 @@ func (l *Log) add(e entry) {
 		e.Seq = l.nextSeq()
 		l.queue, l.queueBytes = append(l.queue, e), l.queueBytes+e.size()
 	}
+	l.flushSoon()
+}
+
+// flushSoon runs under l.mu.
+func (l *Log) flushSoon() {
 	if !l.flushDue {
 		l.flushDue = true
 		time.AfterFunc(time.Until(l.flushed.Add(flushPause)), func() { l.flush() })

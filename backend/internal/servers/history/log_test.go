@@ -317,3 +317,43 @@ func TestCandidatesAreExactlyTheLinesThatHoldTheWord(t *testing.T) {
 		}
 	}
 }
+
+func TestAPathFindsTheCallsThatNamedItFromTheirProject(t *testing.T) {
+	l, project := open(t, t.TempDir()), t.TempDir()
+	path := filepath.Join(project, "src", "app.ts")
+	for i, c := range []struct{ tool, project, path string }{
+		{"whole", "/other", path}, {"relative", project, "src/app.ts"}, {"dotted", project, "./src/app.ts"},
+		{"deeper", project, "lib/src/app.ts"}, {"elsewhere", "/other", "src/app.ts"},
+	} {
+		made := call(c.tool, `{"path":`+string(quoted(c.path))+`}`)
+		made.Project = c.project
+		l.End(CallID{Number: uint64(i)}, made)
+	}
+	if got := toolsOf(search(l, api.HistoryQuery{Words: []string{path}})); got != "dotted relative whole" {
+		t.Errorf("found %q", got)
+	}
+}
+
+func TestACrashDuringAWaitForApprovalIsToldFromOneDuringTheCall(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		dir, crashed := t.TempDir(), t.TempDir()
+		l := open(t, dir)
+		for i, tool := range []string{"allowed", "waiting"} {
+			l.Begin(CallID{Number: uint64(i)}, call(tool, "{}").Activity)
+			l.SetWaiting(CallID{Number: uint64(i)}, true)
+		}
+		time.Sleep(3 * longCall)
+		l.SetWaiting(CallID{}, false)
+		time.Sleep(2 * flushPause)
+		synctest.Wait()
+		must(t, os.CopyFS(crashed, os.DirFS(dir)))
+		found := search(open(t, crashed), api.HistoryQuery{})
+		if len(found) != 2 || !strings.Contains(found[0].Reason.String(), "has not run") || !strings.Contains(found[1].Reason.String(), "may have run") {
+			t.Errorf("found %v", found)
+		}
+		for i := range 2 {
+			l.End(CallID{Number: uint64(i)}, call("any", "{}"))
+		}
+		time.Sleep(2 * longCall)
+	})
+}

@@ -3,7 +3,10 @@ package policy
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
+	"io/fs"
 	"maps"
+	"os"
 	"slices"
 	"strings"
 	"sync"
@@ -54,8 +57,9 @@ func (p *Policy) acceptedOf(id string) acceptedTools {
 	accepted := p.accepted.Load()
 	value, known := accepted.Load(id)
 	if !known {
-		tools, err := p.acceptedFile(id).Load()
-		if err != nil {
+		file := p.acceptedFile(id)
+		tools, _ := file.Load()
+		if _, err := os.Lstat(file.Path); tools == nil && !errors.Is(err, fs.ErrNotExist) {
 			tools = acceptedTools{}
 		}
 		value, _ = accepted.LoadOrStore(id, tools)

@@ -34,6 +34,11 @@ func decide(rules []api.Rule, tool string, definition json.RawMessage) (winner a
 	return winner, found
 }
 
+// IsException reports whether a rule is milder than wide, and outranks it for some of its tools.
+func IsException(rule, wide api.Rule) bool {
+	return covers(wide, rule) && slices.Index(strictness, rule.Action) < slices.Index(strictness, wide.Action)
+}
+
 // covers reports whether wide is, in every respect, at least as general as narrow.
 func covers(wide, narrow api.Rule) bool {
 	return (wide.Server == api.AnyServer || wide.Server == narrow.Server) &&

@@ -19,6 +19,8 @@ import (
 type Server struct {
 	// File is empty for a server that an ACP host gave.
 	Project, File, Name string
+	// Main is the project's twin outside its git worktree.
+	Main string
 	// Agent is empty where no agent asks. Only the rules for all agents hold then.
 	Agent string
 }
@@ -47,21 +49,9 @@ func Open(dirs state.Dirs) *Policy {
 	return p
 }
 
-// Withheld maps each tool that the agent may neither see nor call to the reason. With a nil catalog it knows only
-// the tools that rules name.
-func (p *Policy) Withheld(s Server, c *catalog.Catalog, allChanged bool) map[string]string {
-	var texts map[string]string
-	for tool, reason := range p.Reasons(s, c, allChanged) {
-		if texts == nil {
-			texts = map[string]string{}
-		}
-		texts[tool] = reason.String()
-	}
-	return texts
-}
-
-// Reasons is Withheld for people. A changed tool is withheld if it looks dangerous, or if allChanged is set.
-func (p *Policy) Reasons(s Server, c *catalog.Catalog, allChanged bool) map[string]message.Message {
+// Withheld maps each tool that the agent may neither see nor call to the reason. A changed tool is withheld if it looks
+// dangerous, or if allChanged is set. With a nil catalog it knows only the tools that rules name.
+func (p *Policy) Withheld(s Server, c *catalog.Catalog, allChanged bool) map[string]message.Message {
 	reasons := map[string]message.Message{}
 	for _, change := range p.changes(s, c) {
 		if allChanged || len(change.gained) > 0 {
@@ -155,7 +145,7 @@ func (p *Policy) Answer(id string, answer api.Answer) (api.WaitingCall, error) {
 	case api.AnswerSession:
 		w.call.Allowed.add(w.call)
 	case api.AnswerAlways:
-		rule := api.Rule{Server: s.Name, Pattern: Literal(w.call.Tool), Action: api.RuleOn, Project: s.Project, Agent: s.Agent}
+		rule := api.Rule{Server: s.Name, Pattern: Literal(w.call.Tool), Action: api.RuleOn, Project: s.Project, Agent: s.Agent, Approved: true}
 		// An agent has an id and a name. To outrank the rule that asked, the new one must use the same.
 		asked, _ := decide(p.holdingFor(s), w.call.Tool, w.call.Definition)
 		rule.Agent = cmp.Or(asked.Agent, s.Agent)

@@ -99,6 +99,10 @@ func TestADamagedRecordOfAcceptedToolsAcceptsNone(t *testing.T) {
 	dirs := state.DirsAt(t.TempDir())
 	p, c := open(t, dirs), tools(query)
 	must(t, p.AcceptFirst(inShop, c, nil))
+	must(t, os.WriteFile(p.acceptedFile(fileID(inShop)).Path, []byte(`{"version":1,"data":null}`), 0o600))
+	if p.Release(); len(p.Changed(inShop, c)) != 1 {
+		t.Error("an emptied record counts as a first sight")
+	}
 	must(t, os.WriteFile(p.acceptedFile(fileID(inShop)).Path, []byte("{"), 0o600))
 	must(t, os.WriteFile(p.textsFile(fileID(inShop)).Path, nil, 0o600))
 	p = open(t, dirs)

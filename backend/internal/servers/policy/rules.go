@@ -35,6 +35,10 @@ func (p *Policy) holdingFor(s Server) (rules []api.Rule) {
 	}
 	for _, server := range []string{s.Name, api.AnyServer} {
 		for _, rule := range set.byServer[server] {
+			replaced := func(own api.Rule) bool { return own.Project == s.Project && sameTarget(own, rule) }
+			if s.Main != "" && rule.Project == s.Main && !slices.ContainsFunc(set.byServer[server], replaced) {
+				rule.Project = s.Project // a worktree has the main checkout's rules as its own
+			}
 			if (rule.Project == "" || rule.Project == s.Project) && p.isFor(rule, s.Agent) {
 				rules = append(rules, rule)
 			}
@@ -51,7 +55,7 @@ func (p *Policy) isFor(rule api.Rule, agent string) bool {
 func (p *Policy) Rules() []api.Rule { return append([]api.Rule{}, p.rules.Load().all...) }
 
 // Set stores rules. Each replaces the one with its server, agent, pattern and project; a rule for all projects
-// replaces those of single projects too.
+// replaces those of single projects too. An "off" also ends what was allowed for always, which was no exception to it.
 func (p *Policy) Set(rules ...api.Rule) error {
 	for _, rule := range rules {
 		if err := validate(rule); err != nil {
@@ -63,10 +67,21 @@ func (p *Policy) Set(rules ...api.Rule) error {
 			if rule.Project == "" {
 				stored = slices.DeleteFunc(stored, func(r api.Rule) bool { return r.Project != "" && sameTarget(r, rule) })
 			}
+			if rule.Action == api.RuleOff {
+				stored = slices.DeleteFunc(stored, func(r api.Rule) bool { return r.Approved && covers(p.byID(rule), p.byID(r)) })
+			}
 			stored = put(stored, rule)
 		}
 		return stored
 	})
+}
+
+// byID names a rule's agent by its id, where it has one.
+func (p *Policy) byID(rule api.Rule) api.Rule {
+	if p.AgentID != nil && rule.Agent != "" {
+		rule.Agent = cmp.Or(p.AgentID(rule.Agent), rule.Agent)
+	}
+	return rule
 }
 
 // Choose is Set for a person's command. An "on" that only undoes an earlier rule leaves none behind, as that would be

@@ -74,7 +74,7 @@ func (r *Resolver) For(project *registry.EffectiveConfig, caller *Caller) For {
 
 // Resolve may read files and the keychain.
 func (f For) Resolve(row registry.Row) *Server {
-	s := &Server{Row: row, Project: f.project.Root, Caller: f.caller, Limit: row.Entry.Limit}
+	s := &Server{Row: row, Project: f.project.Root, Main: f.project.Context().MainCheckout, Caller: f.caller, Limit: row.Entry.Limit}
 	s.Err = f.resolver.plan(s, f.project, f.env)
 	if s.Key.Owner, s.Key.Server = ownerOf(s), s.Name(); s.Err != nil {
 		s.Launch = nil

@@ -35,6 +35,8 @@ type Caller struct {
 type Server struct {
 	registry.Row
 	Project string
+	// Main is the project's twin outside its git worktree.
+	Main    string
 	Caller  *Caller
 	Sharing Sharing
 	// Key has a revision unless Err is set.
@@ -64,6 +66,9 @@ type Server struct {
 
 // Name is the entry's.
 func (s *Server) Name() string { return s.Entry.Name }
+
+// EntryID changes whenever the entry expands to something else.
+func (s *Server) EntryID() string { return s.entryID }
 
 // PerSession reports whether each session has a process of its own.
 func (s *Server) PerSession() bool { return s.Sharing.Scope == config.ScopeSession }

@@ -9,6 +9,7 @@ import (
 
 	"mcpool/backend/internal/mcp/gateway"
 	"mcpool/backend/internal/platform/environ"
+	"mcpool/backend/internal/servers/history"
 	"mcpool/backend/internal/servers/launch"
 	"mcpool/backend/internal/servers/policy"
 	"mcpool/backend/internal/servers/pool"
@@ -26,11 +27,20 @@ func (a *Attachment) Permit(call gateway.Call) (wait func(context.Context) error
 		return nil, nil // the user needs no leave from themselves, and a tool that is off is withheld
 	}
 	arguments := call.Arguments // or all of call would move to the heap
-	return a.hub.Policy.Permit(policy.Call{
+	answered, err := a.hub.Policy.Permit(policy.Call{
 		Server: PolicyName(server, s.agentName()), Session: s.id, Allowed: &s.allowed, Search: a.request.Search,
 		Tool: call.Tool, Definition: call.Definition,
 		Arguments: func() json.RawMessage { return a.hub.Registry.Masker().MaskForApproval(arguments) },
 	})
+	if answered == nil {
+		return nil, err
+	}
+	id := history.CallID{Number: call.Number}
+	return func(ctx context.Context) error {
+		a.hub.History.SetWaiting(id, true)
+		defer a.hub.History.SetWaiting(id, false)
+		return answered(ctx)
+	}, nil
 }
 
 // Submit queues a request for one of the offered servers.

@@ -79,7 +79,7 @@ func clientOf(agent upstream.Agent) string {
 
 // PolicyName is a server as rules name it.
 func PolicyName(s *resolve.Server, agent string) policy.Server {
-	name := policy.Server{Project: s.Project, File: s.Entry.File, Name: s.Name(), Agent: agent}
+	name := policy.Server{Project: s.Project, Main: s.Main, File: s.Entry.File, Name: s.Name(), Agent: agent}
 	if s.Hosted() {
 		name.File = ""
 	}

@@ -104,7 +104,7 @@ func (p *report) describe(s *resolve.Server) *row {
 	if catalogs := p.hub.Catalogs(p.snap, s); len(catalogs) > 0 {
 		withheld := p.hub.Policy.Withheld(session.PolicyName(s, ""), catalogs[0], p.hub.WithholdsChanged(s))
 		for _, tool := range catalogs[0].Tools {
-			if withheld[tool.Name] == "" {
+			if withheld[tool.Name].IsZero() {
 				r.Tools++
 				r.ContextTokens += catalog.EstimateTokens(tool)
 			}
