@@ -73,4 +73,6 @@ func Decide(e Evidence) Sharing {
 }
 
 // followsManuals holds for JeikCode, Mogick and a plain connection, which are promised one process in the project's root.
-func followsManuals(agent string) bool { return agent == "" || agent == "jeikcode" || agent == "mogick" }
+func followsManuals(agent string) bool {
+	return agent == "" || agent == "jeikcode" || agent == "mogick"
+}
