@@ -4,11 +4,11 @@ import { formatAgo, formatBytes, formatCountdown, formatDuration } from "./forma
 test.each([
   [0, "0 B"],
   [999, "999 B"],
-  [1000, "1.0 KB"],
-  [10_189, "10 KB"],
-  [1023 * 1024, "1.0 MB"],
-  [612 * 2 ** 20, "612 MB"],
-  [1.4 * 2 ** 30, "1.4 GB"],
+  [1000, "1.0 kB"],
+  [10_189, "10 kB"],
+  [999_600, "1.0 MB"],
+  [612 * 2 ** 20, "642 MB"],
+  [1.4e9, "1.4 GB"],
 ])("%d bytes read as %s", (bytes, text) => expect(formatBytes(bytes)).toBe(text));
 
 test.each([

@@ -1,11 +1,12 @@
 import { currentLanguage } from ".";
 
-const byteUnits = ["B", "KB", "MB", "GB", "TB"];
+const byteUnits = ["B", "kB", "MB", "GB", "TB"];
 
+/** In powers of 1000, as on the command line. */
 export function formatBytes(bytes: number): string {
-  // Stepping at 1000 keeps the figure to three digits.
-  const step = Math.min(Math.max(0, Math.ceil(Math.log2(bytes / 999.5) / 10)), byteUnits.length - 1);
-  const size = bytes / 1024 ** step;
+  // Stepping at 999.5 keeps the rounded figure to three digits.
+  const step = Math.min(Math.max(0, Math.ceil(Math.log10(bytes / 999.5) / 3)), byteUnits.length - 1);
+  const size = bytes / 1000 ** step;
   return `${size.toFixed(step > 0 && size < 9.95 ? 1 : 0)} ${byteUnits[step]}`;
 }
 
