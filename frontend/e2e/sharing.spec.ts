@@ -23,6 +23,7 @@ test(
     expect((await pids(agents)).size).toBe(2);
     await openWindow(sandbox.project);
     await expect(row(page, "notes")).toContainText("per session ×2");
+    await expect(row(page, "notes").getByTitle("Used by codex, cursor")).toHaveText("codex, cursor");
     await expect(page.getByText(/Sharing notes among a project's agents would save about [\d.]+ MB/)).toBeVisible();
     const panel = await showDetail(page, "notes", "Sharing");
     await expect(panel).toContainText("One process for each session: nothing shows that it is safe to share");

@@ -1,6 +1,7 @@
 import { Cpu } from "lucide-react";
 import type { api } from "@/api";
 import { Recycling, stateWord } from "@/features/servers/State";
+import { usersOf } from "@/features/servers/users";
 import { WhyShared } from "@/features/sharing/Sharing";
 import { common } from "@/i18n/common";
 import { formatAgo, formatBytes } from "@/i18n/format";
@@ -46,10 +47,7 @@ function Instances({ server }: { server: api.Server }) {
 
 function Instance({ instance }: { instance: api.Instance }) {
   const now = useNow(30_000);
-  const sessions = useStatus(({ sessions }) => sessions);
-  const users = (instance.session ? [instance.session] : instance.sessions)
-    .map((id) => sessions.find((session) => session.id === id)?.agent || id)
-    .join(", ");
+  const users = useStatus(({ sessions }) => usersOf([instance], sessions));
   return (
     <tr>
       <td>

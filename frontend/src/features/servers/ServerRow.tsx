@@ -2,7 +2,7 @@ import { type MouseEvent, memo, useEffect, useRef } from "react";
 import type { api } from "@/api";
 import { formatBytes, formatCompact } from "@/i18n/format";
 import { serverCommands } from "@/store/commands";
-import { shortPath } from "@/store/pool";
+import { shortPath, useStatus } from "@/store/pool";
 import { type ServerProps, serverRef, showServer, useView } from "@/store/view";
 import { Menu, Remedy, StateDot } from "@/ui";
 import { useElsewhere } from "./elsewhere";
@@ -10,6 +10,7 @@ import { rowKey, total } from "./memoryHistory";
 import { Sparkline } from "./Sparkline";
 import { StateText } from "./State";
 import { t } from "./strings";
+import { usersOf } from "./users";
 
 export const ServerRow = memo(function ServerRow({ dir, server, selected }: ServerProps & { selected: boolean }) {
   const row = useRef<HTMLTableRowElement>(null);
@@ -18,6 +19,7 @@ export const ServerRow = memo(function ServerRow({ dir, server, selected }: Serv
   }, [selected]);
 
   const elsewhere = useElsewhere(dir, server);
+  const users = useStatus(({ sessions }) => usersOf(server.instances, sessions));
   const running = server.instances.length > 0;
   const select = () => showServer(dir, server, firstTab(server));
   // The name is the row's button. The rest of the row only makes it a larger target for the mouse.
@@ -38,6 +40,11 @@ export const ServerRow = memo(function ServerRow({ dir, server, selected }: Serv
       </td>
       <td className="dim clip" title={server.whyText}>
         {sharing(server)}
+        {users && (
+          <span className="server-users clip" title={t("usedBy", { users })}>
+            {users}
+          </span>
+        )}
       </td>
       <td
         className="number"

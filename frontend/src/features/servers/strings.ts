@@ -15,6 +15,7 @@ export const t = defineStrings("servers", {
   sharedBy: ["shared by {{count}}", "{{count}} 个会话共享"],
   perSession: ["per session", "按会话"],
   copies: ["per session ×{{count}}", "按会话 ×{{count}}"],
+  usedBy: ["Used by {{users}}", "使用者：{{users}}"],
   remote: ["remote", "远程"],
   "state.disabled": ["Disabled", "已禁用"],
   "state.blocked": ["Blocked", "已阻止"],
