@@ -28,7 +28,16 @@ func setCommand(a *app) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return show(ctx, a, api.Set, api.SetRequest{ServerRef: server, Choices: choices}, func(result api.SetResult) { a.printChoices(server.Name, result) })
+			result, err := call(ctx, a, api.Set, api.SetRequest{ServerRef: server, Choices: choices})
+			if err != nil {
+				return err
+			}
+			var agents []string
+			_ = json.Unmarshal(choices["agents"], &agents) // anything but a list names no agent
+			for _, id := range agents {
+				a.noteUnknownAgent(ctx, api.RulesRequest{Agent: id})
+			}
+			return a.report(result, func() { a.printChoices(server.Name, result) })
 		}),
 	}
 }
