@@ -124,6 +124,7 @@ func TestAWaitingCallShowsWhatWillRunAndHoldsUpNobodyElse(t *testing.T) {
 		t.Errorf("the waiting call is %s", waiting.Raw)
 	}
 	prints(s, "approvals", 0, `a\u202eb`, waiting.Get("id").Str)
+	prints(s, "status", 0, "Needs you", "codex wants to call echo of a", "`mcpool approve "+waiting.Get("id").Str+"`")
 	other.PID("a")
 	agent.PID("a")
 	if token := agent.Next("notifications/progress").Get("params.progressToken").Str; token != "p" {

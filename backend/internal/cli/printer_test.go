@@ -45,12 +45,13 @@ func TestForeignTextNeverActsOnTheTerminal(t *testing.T) {
 		Version: h, Projects: []api.Project{project}, Sessions: []api.Session{{ID: h, Agent: h, Project: h}},
 		Needs: []api.Need{{Message: message.Text(h), Action: api.Action{Fix: message.Text(h)}}},
 	}
+	waiting := []api.WaitingCall{{ID: h, Agent: h, Project: h, Server: h, Tool: h}}
 	review := api.TrustReview{Project: h, Entries: []api.TrustEntry{{Name: h, File: h, Target: h, Text: h, Previous: h + h}}}
 	result := gjson.ParseBytes(withText(`{"content":[{"text":H},{"type":H,"uri":H},{"resource":{"text":H}}]}`))
 
 	for name, draw := range map[string]func(*app){
 		"list":   func(a *app) { a.printProject(project) },
-		"status": func(a *app) { a.printStatus(status, time.Time{}) },
+		"status": func(a *app) { a.printStatus(status, waiting, time.Time{}) },
 		"trust":  func(a *app) { a.printReview(a.out, review) },
 		"add": func(a *app) {
 			a.printAdded(h, api.AddResult{File: h, Replaced: h, Dropped: []string{h}, Hints: []message.Message{message.Text(h)}}, project.Servers)

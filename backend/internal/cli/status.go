@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"strings"
@@ -12,6 +13,7 @@ import (
 	"mcpool/backend/api"
 	"mcpool/backend/client"
 	"mcpool/backend/internal/platform/environ"
+	"mcpool/backend/message"
 )
 
 func statusCommand(a *app) *cobra.Command {
@@ -32,12 +34,15 @@ func statusCommand(a *app) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return a.report(status, func() { a.printStatus(status, time.Now()) })
+			return a.report(status, func() {
+				waiting, _ := client.Call(cmd.Context(), a.client, api.ListApprovals, api.None{}) // the rest is worth showing without them
+				a.printStatus(status, waiting, time.Now())
+			})
 		},
 	}
 }
 
-func (a *app) printStatus(status api.Status, now time.Time) {
+func (a *app) printStatus(status api.Status, waiting []api.WaitingCall, now time.Time) {
 	totals := status.Totals
 	a.out.printf("%s %s, pid %d\n%s, %s, %s", bold("mcpool"), status.Version, status.PID,
 		tr("list.agents", "count", totals.Agents), tr("list.processes", "count", totals.Processes), humanize.Bytes(totals.MemoryBytes))
@@ -58,8 +63,13 @@ func (a *app) printStatus(status api.Status, now time.Time) {
 		a.out.printf("\n%s\n", bold(tr("list.sessions")))
 		a.printSessions("  ", status.Sessions)
 	}
-	if len(status.Needs) > 0 {
+	if len(waiting)+len(status.Needs) > 0 {
 		a.out.printf("\n%s\n", bold(tr("list.needs-you")))
+	}
+	for _, w := range waiting {
+		need := message.New("list.call-waits", "id", w.ID, "agent", cmp.Or(w.Agent, w.Session), "tool", w.Tool, "server", w.Server,
+			"project", cmp.Or(a.short(w.Project), "~")).Map(oneLine)
+		a.printNeed(need.In(language), need.Fix().In(language))
 	}
 	for _, need := range status.Needs {
 		a.printNeed(need.Message.String(), need.Action.Fix.String())
