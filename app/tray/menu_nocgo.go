@@ -2,8 +2,8 @@
 
 package tray
 
-import "errors"
+import "mcpool/backend/message"
 
 func showTray(func(show func(view)) error, func(entry)) error {
-	return errors.New("on macOS the tray is part of the app; run mcpool-desktop --tray")
+	return message.Error("tray.part-of-app")
 }

@@ -1,5 +1,7 @@
 package api
 
+import "mcpool/backend/message"
+
 // Routes about trust.
 const (
 	ReviewTrust Call[Origin, TrustReview] = "trust/review"
@@ -34,8 +36,8 @@ type TrustEntry struct {
 	File     string   `json:"file"`
 	Line     int      `json:"line"`
 	Approval Approval `json:"approval"`
-	// Target is the command line or URL.
-	Target string `json:"target"`
+	// Target is the command line or URL, or says that the entry runs nothing.
+	Target message.Message `json:"target" ts_type:"string"`
 	// Text is every key that counts, as indented JSON. Previous is the same for the version last approved.
 	Text     string `json:"text"`
 	Previous string `json:"previous,omitempty"`

@@ -16,10 +16,14 @@ import (
 	"mcpool/backend/api"
 	"mcpool/backend/internal/config"
 	"mcpool/backend/internal/platform/environ"
+	"mcpool/backend/message"
 )
 
 // printHistory prints the calls as they arrive, so that an export of any size takes little memory.
 func (a *app) printHistory(ctx context.Context, line historyLine) error {
+	if line.csv {
+		a.client = a.client.In(message.English) // an export is the same in every locale
+	}
 	count := 0
 	err := stream(ctx, a, api.SearchHistory, line.query, func(calls []api.Activity) (err error) {
 		switch {
@@ -141,6 +145,12 @@ func (a *app) printWholeCalls(ctx context.Context, calls []api.Activity) {
 	}
 }
 
+var outcomeWords = map[api.Outcome]string{
+	api.OutcomeOK: "history.outcome-ok", api.OutcomeError: "history.outcome-error", api.OutcomeFailed: "history.outcome-failed",
+	api.OutcomeRefused: "history.outcome-refused", api.OutcomeDenied: "history.outcome-denied", api.OutcomeCancelled: "history.outcome-cancelled",
+	api.OutcomeTimedOut: "history.outcome-timed-out", api.OutcomeInterrupted: "history.outcome-interrupted", api.OutcomeRunning: "history.outcome-running",
+}
+
 func outcomeWord(outcome api.Outcome) styled {
 	paint := red
 	switch outcome { //nolint:exhaustive // the others are failures
@@ -149,7 +159,7 @@ func outcomeWord(outcome api.Outcome) styled {
 	case api.OutcomeRunning:
 		paint = yellow
 	}
-	return paint(string(outcome))
+	return paint(cmp.Or(tr(outcomeWords[outcome]), string(outcome)))
 }
 
 func timeTaken(milliseconds float64) string {

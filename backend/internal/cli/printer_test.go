@@ -46,7 +46,7 @@ func TestForeignTextNeverActsOnTheTerminal(t *testing.T) {
 		Needs: []api.Need{{Message: message.Text(h), Action: api.Action{Fix: message.Text(h)}}},
 	}
 	waiting := []api.WaitingCall{{ID: h, Agent: h, Project: h, Server: h, Tool: h}}
-	review := api.TrustReview{Project: h, Entries: []api.TrustEntry{{Name: h, File: h, Target: h, Text: h, Previous: h + h}}}
+	review := api.TrustReview{Project: h, Entries: []api.TrustEntry{{Name: h, File: h, Target: message.Text(h), Text: h, Previous: h + h}}}
 	result := gjson.ParseBytes(withText(`{"content":[{"text":H},{"type":H,"uri":H},{"resource":{"text":H}}]}`))
 
 	for name, draw := range map[string]func(*app){

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"mcpool/backend/api"
+	"mcpool/backend/message"
 )
 
 // serverAction is a command that changes one server's state.
@@ -111,7 +112,8 @@ func (a *app) printLog(lines []api.LogLine) error {
 			label += line.Session + " "
 		}
 		if line.Stream == "pool" {
-			a.out.labelled(cyan(label+"pool: "), line.Text)
+			words := message.New("history.stored", "en", line.Text, "zh", line.Chinese)
+			a.out.labelled(cyan(label+tr("control.label-pool")), words.In(language))
 		} else {
 			a.out.printf("%s%s\n", dim(label), line.Text)
 		}

@@ -92,7 +92,7 @@ func (a *app) printTool(tool api.Tool) {
 		if slices.Contains(required, name.Str) {
 			need = plain(tr("tool.required"))
 		}
-		kind := cmp.Or(strings.Join(words(property.Get("enum")), "|"), strings.Join(words(property.Get("type")), "|"), "any")
+		kind := cmp.Or(strings.Join(words(property.Get("enum")), "|"), strings.Join(words(property.Get("type")), "|"), tr("cli.any-type"))
 		a.out.printf("\n  %s  %s, %s\n", cyan(name.Str), kind, need)
 		a.out.block("    ", strings.TrimSpace(property.Get("description").Str))
 	}

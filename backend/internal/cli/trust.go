@@ -79,7 +79,7 @@ func (a *app) printReview(p *printer, review api.TrustReview) {
 			kind = tr("trust.new")
 		}
 		p.printf("%s  %s  %s:%d\n", bold(entry.Name), yellow(kind), dim(a.short(entry.File)), entry.Line)
-		p.printf("  %s\n", cyan(entry.Target))
+		p.printf("  %s\n", cyan(entry.Target.String()))
 		p.diff("  ", entry.Previous, entry.Text, strings.Count(entry.Text, "\n")+1)
 		p.printf("\n")
 	}

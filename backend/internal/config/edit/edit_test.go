@@ -164,7 +164,7 @@ func TestAReviewShowsWhatAScriptRuns(t *testing.T) {
 	} {
 		f.write(local, `{"a":{"command":"sh","args":["-c","`+script+`"]}}`)
 		shown := f.registry.Review(f.origin.Dir).Entries[0]
-		if !strings.Contains(shown.Target, "payload") || !strings.Contains(shown.Text, "payload") || strings.Contains(shown.Text, "hunter2") {
+		if !strings.Contains(shown.Target.String(), "payload") || !strings.Contains(shown.Text, "payload") || strings.Contains(shown.Text, "hunter2") {
 			t.Errorf("%s is shown as %s", script, shown.Target)
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"mcpool/backend/api"
 	"mcpool/backend/internal/config"
 	"mcpool/backend/internal/platform/redact"
+	"mcpool/backend/message"
 )
 
 // Status is what the user has trusted and approved for one project, at one moment.
@@ -108,11 +109,11 @@ func (s Status) show(entry *config.Entry) api.TrustEntry {
 	}
 	shown := api.TrustEntry{
 		Name: redact.Visible(entry.Name), File: entry.File, Line: entry.Line, Approval: api.ApprovalNew,
-		Target: entry.TargetWith(hideWith(func(string) string { return redact.Hidden })),
+		Target: message.Text(entry.TargetWith(hideWith(func(string) string { return redact.Hidden }))),
 		Text:   config.Indent(entry.Mask(entry.Essence(), hideWith(s.stored.tag))),
 	}
 	if entry.Stub {
-		shown.Target, shown.Text = "(runs nothing; switches a lower entry on or off)", config.Indent(entry.Mask(entry.JSON, s.stored.tag))
+		shown.Target, shown.Text = message.New("trust.runs-nothing"), config.Indent(entry.Mask(entry.JSON, s.stored.tag))
 	}
 	if previous, known := s.latest[entry.Name]; s.Approves(entry) {
 		shown.Approval = api.ApprovalApproved

@@ -139,7 +139,7 @@ func TestAChangedSecretShowsInTheDiffAndNeverInTheStore(t *testing.T) {
 	}
 	stored, err := os.ReadFile(dirs.StatePath("trust.json"))
 	check(t, err)
-	if all := string(stored) + entry.Target + entry.Text; strings.Contains(all, "-value") || strings.Contains(string(stored), "has a space") {
+	if all := string(stored) + entry.Target.String() + entry.Text; strings.Contains(all, "-value") || strings.Contains(string(stored), "has a space") {
 		t.Errorf("a secret is in %s", all)
 	}
 }
@@ -195,7 +195,7 @@ func TestAReviewMasksACredentialThatIsOnlyHandedOn(t *testing.T) {
 		`{"command": "node", "args": ["server.js", "--api-key", "${KEY:-hunter2}"]}`,
 		`{"url": "https://example.com/mcp?token=hunter2&team=${TEAM}", "headers": {"X-Key": "hunter2"}}`,
 	} {
-		if shown := Open(dirs).Status(at(dirs.User)).Review(entries(t, dirs.User, server)).Entries[0]; strings.Contains(shown.Target+shown.Text, "hunter2") {
+		if shown := Open(dirs).Status(at(dirs.User)).Review(entries(t, dirs.User, server)).Entries[0]; strings.Contains(shown.Target.String()+shown.Text, "hunter2") {
 			t.Errorf("%s is shown as %s", server, shown.Text)
 		}
 	}

@@ -2,7 +2,6 @@ package serverlog
 
 import (
 	"bytes"
-	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -12,6 +11,7 @@ import (
 	"golang.org/x/time/rate"
 
 	"mcpool/backend/api"
+	"mcpool/backend/message"
 )
 
 const (
@@ -81,7 +81,7 @@ func (w *Stderr) flush() {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if w.later.Stop(); w.skipped > 0 {
-		w.log.Note(w.session, fmt.Sprintf("%d bytes of output came too fast, and are left out", w.skipped))
+		w.log.NoteEvent(w.session, message.New("servers.output-left-out", "bytes", w.skipped))
 	}
 	if len(w.held) > 0 && w.held[len(w.held)-1] != '\n' { // the rest of the line is on its way
 		w.split(w.held)
