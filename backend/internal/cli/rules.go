@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -28,7 +27,7 @@ func setRulesCommand(a *app, action api.RuleAction, short, example string) *cobr
 			if err != nil {
 				return err
 			}
-			a.noteUnknownAgent(ctx, request)
+			a.noteUnknownAgent(ctx, request.Agent)
 			defer a.noteExceptions(request, rules)
 			return a.report(withSwitches(rules), func() {
 				a.out.say("tool.rule-saved", "mark", green("✓"))
@@ -83,9 +82,9 @@ func (a *app) agentIDs(ctx context.Context) (ids []string) {
 }
 
 // noteUnknownAgent warns, since a mistyped id leaves the real agent unrestricted. Any program may connect by any id, though.
-func (a *app) noteUnknownAgent(ctx context.Context, request api.RulesRequest) {
-	if request.Agent != "" && !slices.ContainsFunc(a.agentIDs(ctx), func(id string) bool { return strings.EqualFold(id, request.Agent) }) {
-		a.err.labelled(yellow(tr("add.label-note")), tr("tool.unknown-agent", "agent", request.Agent))
+func (a *app) noteUnknownAgent(ctx context.Context, id string) {
+	if id != "" && !slices.Contains(a.agentIDs(ctx), id) {
+		a.err.labelled(yellow(tr("add.label-note")), tr("tool.unknown-agent", "agent", id))
 	}
 }
 

@@ -35,7 +35,7 @@ func setCommand(a *app) *cobra.Command {
 			var agents []string
 			_ = json.Unmarshal(choices["agents"], &agents) // anything but a list names no agent
 			for _, id := range agents {
-				a.noteUnknownAgent(ctx, api.RulesRequest{Agent: id})
+				a.noteUnknownAgent(ctx, id)
 			}
 			return a.report(result, func() { a.printChoices(server.Name, result) })
 		}),
