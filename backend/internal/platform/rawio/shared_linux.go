@@ -1,6 +1,7 @@
 package rawio
 
 import (
+	"errors"
 	"io"
 	"os"
 	"syscall"
@@ -46,8 +47,10 @@ func (s *sharedReader) Read(p []byte) (int, error) {
 		return s.streak > 0
 	})
 	if err == nil && s.streak <= maxStreak {
-		if read, _ := transfer(unix.SYS_READ, s.fd, p); read > 0 {
+		if read, errno := transfer(unix.SYS_READ, s.fd, p); read > 0 {
 			return read, nil
+		} else if errno == 0 && len(p) > 0 {
+			return 0, io.EOF // a terminal gives it only once
 		}
 	}
 	s.streak = 0
@@ -64,7 +67,12 @@ func (s sharedWriter) Write(p []byte) (int, error) {
 	if len(p) <= atomicWrite && ready(s.fd, unix.POLLOUT) {
 		written, _ = transfer(unix.SYS_WRITE, s.fd, p)
 	}
-	return writeRest(s.ordinary, p, written)
+	written, err := writeRest(s.ordinary, p, written)
+	for errors.Is(err, unix.EAGAIN) { // another holder has made it non-blocking
+		_, _ = unix.Poll([]unix.PollFd{{Fd: int32(s.fd), Events: unix.POLLOUT}}, -1)
+		written, err = writeRest(s.ordinary, p, written)
+	}
+	return written, err
 }
 
 // ready also holds at the end of a stream, and after an error.
