@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"slices"
+	"strings"
 )
 
 // MaskJSON is Mask for each string and number of a JSON text, which stays valid. It also hides all that lies under a key
@@ -63,7 +64,7 @@ func maskJSON(text []byte, mask func(string) string, more func(valid []byte) map
 // labelledValues finds the values in such objects as {"name": "Password", "value": "..."}, which tools that fill a form or set a
 // variable take.
 func labelledValues(text []byte) (offsets map[int]bool) {
-	if !bytes.Contains(text, []byte(`"value"`)) && !bytes.Contains(text, []byte(`"text"`)) {
+	if !bytes.Contains(text, []byte(`alue"`)) && !bytes.Contains(text, []byte(`ext"`)) {
 		return nil
 	}
 	type object struct {
@@ -74,9 +75,9 @@ func labelledValues(text []byte) (offsets map[int]bool) {
 	offsets, open := map[int]bool{}, []object{{}}
 	for at := 0; at < len(text); at++ {
 		switch c, inner := text[at], &open[len(open)-1]; {
-		case c == '{' || c == '[':
+		case c == '{': // an array's elements count as its key's
 			open = append(open, object{})
-		case c == '}' || c == ']':
+		case c == '}':
 			for _, value := range inner.values {
 				offsets[value] = inner.secret
 			}
@@ -85,17 +86,20 @@ func labelledValues(text []byte) (offsets map[int]bool) {
 			token, plain := scalarAt(text[at:])
 			switch {
 			case isKey(text[at+len(token):]):
-				inner.key = plain
+				inner.key = strings.ToLower(plain)
 			case inner.key == "value" || inner.key == "text":
 				inner.values = append(inner.values, at)
 			case slices.Contains([]string{"name", "key", "label", "field", "element", "selector"}, inner.key):
-				inner.secret = inner.secret || len(plain) <= longestName && (isPassword(plain) || namesCredential(plain))
+				inner.secret = inner.secret || len(plain) <= longestName && (passwordLabel().MatchString(plain) || namesCredential(plain))
 			}
 			at += len(token) - 1
 		}
 	}
 	return offsets
 }
+
+// passwordLabel is how a form names such a field.
+var passwordLabel = pattern(`(?i)(password|密码|密钥|令牌)\W*(field|input|box|textbox|输入框|框)?\W*$`)
 
 func startsScalar(c byte) bool { return c == '"' || c == '-' || '0' <= c && c <= '9' }
 

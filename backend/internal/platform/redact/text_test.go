@@ -52,6 +52,7 @@ func TestMaskJSONHidesByKeyAndKeepsTheRest(t *testing.T) {
 		`[{"name": "Password", "value": "abc"}, {"name": "City", "value": "Oslo"}]`: `[{"name": "Password", "value": "••••"}, {"name": "City", "value": "Oslo"}]`,
 		`{"value": 1234, "in": {"value": "a"}, "key": "STRIPE_SECRET_KEY"}`:         `{"value": "••••", "in": {"value": "a"}, "key": "STRIPE_SECRET_KEY"}`,
 		`{"element": "the password field", "text": "abc"}`:                          `{"element": "the password field", "text": "••••"}`,
+		`[{"Name": "DB_PASSWORD", "Value": ["a"]}, {"name": "密码", "value": "b"}]`:   `[{"Name": "DB_PASSWORD", "Value": ["••••"]}, {"name": "密码", "value": "••••"}]`,
 		`{"password": "cut sho`:                                                     `"{\"password\": \"••••"`,
 	} {
 		if got := string(NewMasker("known-value").MaskJSON([]byte(text))); got != want {
