@@ -63,6 +63,8 @@ type Activity struct {
 	Agent      string       `json:"agent"`
 	Project    string       `json:"project"`
 	Session    string       `json:"session"`
+	// Subfolder is where the server worked, if that was below the project's root.
+	Subfolder string `json:"subfolder,omitempty"`
 	// Reason says why a call failed, or what an event was. WatchActivity repeats an event's in Detail.
 	Reason message.Message `json:"reason,omitzero" ts_type:"string"`
 	Detail string          `json:"detail,omitempty"`

@@ -258,17 +258,40 @@ func TestAnApprovalDoesNotCarryOverToAChangedEntry(t *testing.T) {
 func TestRulesAndSwitchesFollowAProjectIntoItsWorktrees(t *testing.T) {
 	t.Parallel()
 	s := rig.New(t)
-	s.Global(rig.Servers{"a": s.Fake("a"), "b": s.Fake("b")})
+	s.Global(rig.Servers{"a": s.Fake("a")})
 	worktree := addWorktree(s)
+	s.Local(rig.Servers{"b": s.Fake("b")})
+	worktree.Local(rig.Servers{"b": s.Fake("b")})
+	s.Trust()
 	there := worktree.Connect()
 	s.Must("tool", "off", "a", "echo")
 	s.Must("disable", "b")
 	if !there.Call("a__echo", nil).Failed() || !there.Call("b__echo", nil).Failed() {
 		t.Error("the worktree is free of the project's limits")
 	}
-	worktree.Must("tool", "on", "a", "echo")
+	prints(worktree, "tool reset a echo", 1, "from its main checkout")
+	for _, action := range []string{"on", "off", "on"} {
+		worktree.Must("tool", action, "a", "echo")
+	}
 	worktree.Must("enable", "b")
 	if here := s.Connect(); there.Call("a__echo", nil).Failed() || there.Call("b__echo", nil).Failed() || !here.Call("a__echo", nil).Failed() {
 		t.Error("the worktree's own choice does not hold there alone")
+	}
+}
+
+func TestAnOffEndsAnAlwaysBetweenAWorktreeAndItsMainCheckout(t *testing.T) {
+	t.Parallel()
+	s := withFake(t)
+	worktree := addWorktree(s)
+	for tool, places := range map[string][2]*rig.Sandbox{"echo": {worktree, s}, "cwd": {s, worktree}} {
+		s.Must("tool", "ask", "a", tool)
+		agent := places[0].Connect("--agent", "codex")
+		call := agent.StartCall("a__"+tool, nil)
+		answer(s, "approve", "--always")
+		agent.Await(call)
+		places[1].Must("tool", "off", "a", tool)
+		if reply := worktree.Connect("--agent", "codex").Call("a__"+tool, nil); !reply.Failed() {
+			t.Errorf("%s still runs in the worktree", tool)
+		}
 	}
 }

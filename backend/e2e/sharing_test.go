@@ -36,14 +36,18 @@ func TestRule1_NoAgentGetsAnothersVariables(t *testing.T) {
 func TestRule1_AWiredAgentsServerRunsInTheSubfolderWhereTheAgentWorks(t *testing.T) {
 	t.Parallel()
 	s := rig.New(t)
-	s.Global(rig.Servers{"a": s.Fake("a").With("scope", "project")})
+	s.Global(rig.Servers{"a": s.Fake("a"), "chosen": s.Fake("chosen").With("scope", "project"), "reads": s.Fake("reads", "--read-only")})
 	s.Trust()
 	subfolder := filepath.Join(s.Project, "pkg")
 	s.Check(os.Mkdir(subfolder, 0o700))
-	atTop, below, alsoBelow, plain := wired(s, "a"), wired(s.In(subfolder), "a"), wired(s.In(subfolder), "a"), s.In(subfolder).Connect()
-	got := []string{atTop.Text("cwd", nil), below.Text("cwd", nil), plain.Text("a__cwd", nil)}
-	if !slices.Equal(got, []string{s.Project, subfolder, s.Project}) || below.Text("pid", nil) != alsoBelow.Text("pid", nil) {
-		t.Errorf("the servers run in %q, or one subfolder has two", got)
+	below := s.In(subfolder)
+	got := []string{wired(s, "a").Text("cwd", nil), wired(below, "a").Text("cwd", nil), wired(below, "chosen").Text("cwd", nil), below.Connect().Text("a__cwd", nil)}
+	if !slices.Equal(got, []string{s.Project, subfolder, s.Project, s.Project}) {
+		t.Errorf("the servers run in %q", got)
+	}
+	atTop, first, second := wired(s, "reads").Text("pid", nil), wired(below, "reads").Text("pid", nil), wired(below, "reads").Text("pid", nil)
+	if atTop == first || first != second || !slices.Equal(s.Server("reads").SplitBy, []string{"PWD"}) {
+		t.Errorf("a shared server runs as %s, %s and %s: %s", atTop, first, second, s.JSON(s.Server("reads")))
 	}
 }
 

@@ -84,11 +84,11 @@ func (x *expander) workingDir(launch *Launch) string {
 	return dir
 }
 
-// defaultDir is the project's root, or the agent's subfolder for a server of the user's own. A project's entries were
-// approved for the root, and without trust no folder is entered that poses as a git repository, whose settings run code.
+// defaultDir is the subfolder, or else the project's root. Without trust no folder is entered that poses as a git
+// repository, whose settings run code.
 func (x *expander) defaultDir() string {
 	root := x.absolute("")
-	if x.entry.Source == SourceProject || !inside(x.Subfolder, x.Project) {
+	if !inside(x.Subfolder, x.Project) {
 		return root
 	}
 	for folder := x.Subfolder; x.untrusted.isSet() && len(folder) > len(root); folder = filepath.Dir(folder) {

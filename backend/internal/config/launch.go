@@ -48,7 +48,7 @@ type Context struct {
 	MainCheckout string
 	// SessionDir is where the session was started. EmptyDir is where global and host servers start without trust.
 	SessionDir, Home, EmptyDir string
-	// Subfolder is where, below the project's root, the agent would have started a server of its own. It may be empty.
+	// Subfolder is where a server without a cwd starts, if that is below the project's root.
 	Subfolder string
 	// Env is the Login environment with the session's laid over it.
 	Env, Login []string

@@ -9,6 +9,7 @@ import (
 	"mcpool/backend/api"
 	"mcpool/backend/internal/config"
 	"mcpool/backend/internal/mcp/catalog"
+	"mcpool/backend/internal/platform/environ"
 	"mcpool/backend/internal/servers/control"
 	"mcpool/backend/internal/servers/policy"
 )
@@ -135,18 +136,19 @@ func (d *daemon) removeRules(in api.RulesRequest) ([]api.Rule, error) {
 	if err != nil {
 		return nil, err
 	}
-	removed := false
-	defer d.hub.RulesChanged()
-	err = d.policy.Remove(func(rule api.Rule) bool {
-		chosen := rule.Server == in.Name && strings.EqualFold(rule.Agent, in.Agent) && (in.Everywhere || rule.Project == project) &&
+	chosen := func(rule api.Rule) bool {
+		return rule.Server == in.Name && strings.EqualFold(rule.Agent, in.Agent) && (in.Everywhere || rule.Project == project) &&
 			(len(in.Patterns) == 0 || slices.Contains(in.Patterns, rule.Pattern))
-		removed = removed || chosen
-		return chosen
-	})
-	if err != nil {
-		return nil, err
-	} else if !removed {
+	}
+	if !slices.ContainsFunc(d.policy.Rules(), chosen) && d.policy.Problem() == nil {
+		if project = config.FindCheckout(project).Main; slices.ContainsFunc(d.policy.Rules(), chosen) {
+			return nil, api.Fail(api.CodeConflict, "rules.of-main-checkout", "project", environ.ShellQuote(project))
+		}
 		return nil, api.Fail(api.CodeNotFound, "rules.no-such-rule")
+	}
+	defer d.hub.RulesChanged()
+	if err := d.policy.Remove(chosen); err != nil {
+		return nil, err
 	}
 	return d.listRules(in.ServerRef)
 }

@@ -3,6 +3,7 @@ package registry
 import (
 	"errors"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 
@@ -66,8 +67,12 @@ func (s *switchStore) retry() bool {
 // lookUp reports whether an entry is on in a project, and whether that is by a switch rather than by its file.
 // A worktree has the main checkout's switches below its own.
 func (s *switches) lookUp(root, main string, entry *config.Entry) (on, set bool) {
-	for _, project := range []string{root, main, ""} {
-		if i := slices.IndexFunc(s.overrides, func(o override) bool { return o.Project == project && o.about(entry) }); i >= 0 {
+	twin := entry.SecretFile()
+	if below, inRoot := strings.CutPrefix(twin, root); inRoot && entry.Source == config.SourceProject {
+		twin = main + below
+	}
+	for _, place := range [][2]string{{root, entry.SecretFile()}, {main, twin}, {"", entry.SecretFile()}} {
+		if i := slices.IndexFunc(s.overrides, func(o override) bool { return place == [2]string{o.Project, o.File} && o.Name == entry.Name }); i >= 0 {
 			return s.overrides[i].On, true
 		}
 	}

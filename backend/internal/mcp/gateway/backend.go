@@ -59,6 +59,8 @@ type Server struct {
 	Name string
 	// Launch changes whenever its entry would run something else.
 	Launch string
+	// Subfolder is for the history.
+	Subfolder string
 	// Catalog is nil if it is unknown, or must not be shown.
 	Catalog *catalog.Catalog
 	// Pending says that a catalog is on its way.

@@ -14,6 +14,7 @@ type Call struct {
 	Number uint64
 	// Server is empty for the pool's own tools, and for a name that leads to no server.
 	Server, Tool string
+	Subfolder    string
 	// Definition is nil for a tool that the server does not list. Arguments are those that the server gets.
 	Definition, Arguments []byte
 	Arrived               time.Time

@@ -86,6 +86,7 @@ func (c *Conn) relayTo(r *request, s *route, t *target, params wire.Object) {
 	err := c.resolve(t, s, false)
 	if x.isToolCall() {
 		r.relayed, x.record = true, r.newCall(s.Name, cmp.Or(t.own, t.rest), x.params)
+		x.record.Subfolder = s.Subfolder
 		c.backend.Begin(x.record)
 	}
 	if err != nil {

@@ -108,19 +108,25 @@ func (f *filter) mayMatch(line []byte) bool {
 	}
 	text := lower(searched.String())
 	return !slices.ContainsFunc(f.Words, func(word string) bool {
-		return !strings.Contains(text, inLine(word)) && !namesFromProject(text, gjson.GetBytes(line, "project").Str, word)
+		return !strings.Contains(text, inLine(word)) && !namesRelative(line, word)
 	})
 }
 
-// namesFromProject reports whether a value in text begins with a path as it is written from the project's root.
-func namesFromProject(text, project, path string) bool {
-	relative, err := filepath.Rel(project, path)
-	if err != nil || !filepath.IsAbs(path) || !filepath.IsLocal(relative) || relative == "." {
+// namesRelative reports whether a call's arguments name a path, or one below it, from the folder where its server worked.
+func namesRelative(line []byte, path string) bool {
+	if !filepath.IsAbs(path) {
 		return false
 	}
-	return slices.ContainsFunc([]string{relative, filepath.ToSlash(relative), "./" + filepath.ToSlash(relative)}, func(form string) bool {
-		return strings.Contains(text, `"`+inLine(form))
-	})
+	call := gjson.GetManyBytes(line, "subfolder", "project", "arguments")
+	var names func(value gjson.Result) bool
+	names = func(value gjson.Result) (found bool) {
+		if value.Type == gjson.JSON {
+			value.ForEach(func(_, member gjson.Result) bool { found = names(member); return !found })
+		}
+		below, err := filepath.Rel(path, filepath.Join(cmp.Or(call[0].Str, call[1].Str), value.Str))
+		return found || value.Str != "" && !filepath.IsAbs(value.Str) && err == nil && filepath.IsLocal(below)
+	}
+	return names(call[2])
 }
 
 // inLine is a word as it would stand in a line, in lower case.

@@ -37,7 +37,8 @@ func (r *record) appendTo(l line) line {
 	l = strconv.AppendUint(append(l, `{"seq":`...), r.Seq, 10)
 	l = l.whole("time", r.Time).whole("at", r.At).millis("durationMs", r.DurationMs).text("kind", string(r.Kind))
 	l = l.optionalText("outcome", string(r.Outcome)).text("server", r.Server).text("tool", r.Tool).text("agent", r.Agent)
-	l = l.text("project", r.Project).text("session", r.Session).optionalText("reason", r.Reason.String()).optionalText("detail", r.Detail)
+	l = l.text("project", r.Project).text("session", r.Session).optionalText("subfolder", r.Subfolder)
+	l = l.optionalText("reason", r.Reason.String()).optionalText("detail", r.Detail)
 	l = l.optionalMillis("waitMs", r.WaitMs).optionalMillis("startupMs", r.StartupMs).optionalMillis("runMs", r.RunMs)
 	l = l.optionalWhole("requestBytes", r.RequestBytes).optionalWhole("resultBytes", r.ResultBytes)
 	if r.HasPayload {

@@ -323,13 +323,16 @@ func TestAPathFindsTheCallsThatNamedItFromTheirProject(t *testing.T) {
 	path := filepath.Join(project, "src", "app.ts")
 	for i, c := range []struct{ tool, project, path string }{
 		{"whole", "/other", path}, {"relative", project, "src/app.ts"}, {"dotted", project, "./src/app.ts"},
-		{"deeper", project, "lib/src/app.ts"}, {"elsewhere", "/other", "src/app.ts"},
+		{"deeper", project, "lib/src/app.ts"}, {"elsewhere", "/other", "src/app.ts"}, {"longer", project, "src/app.tsx"},
+		{"inSubfolder", project, "app.ts"}, {"inSubfolder", project, "src/app.ts"},
 	} {
 		made := call(c.tool, `{"path":`+string(quoted(c.path))+`}`)
-		made.Project = c.project
+		if made.Project = c.project; c.tool == "inSubfolder" {
+			made.Subfolder = filepath.Dir(path)
+		}
 		l.End(CallID{Number: uint64(i)}, made)
 	}
-	if got := toolsOf(search(l, api.HistoryQuery{Words: []string{path}})); got != "dotted relative whole" {
+	if got := toolsOf(search(l, api.HistoryQuery{Words: []string{path}})); got != "inSubfolder dotted relative whole" {
 		t.Errorf("found %q", got)
 	}
 }

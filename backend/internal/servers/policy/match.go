@@ -9,6 +9,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"mcpool/backend/api"
+	"mcpool/backend/internal/config"
 )
 
 // strictness lists the actions from the mildest to the strictest.
@@ -36,7 +37,7 @@ func decide(rules []api.Rule, tool string, definition json.RawMessage) (winner a
 
 // IsException reports whether a rule is milder than wide, and outranks it for some of its tools.
 func IsException(rule, wide api.Rule) bool {
-	return covers(wide, rule) && slices.Index(strictness, rule.Action) < slices.Index(strictness, wide.Action)
+	return covers(wide, inherit(rule, wide.Project, config.FindCheckout(wide.Project).Main)) && slices.Index(strictness, rule.Action) < slices.Index(strictness, wide.Action)
 }
 
 // covers reports whether wide is, in every respect, at least as general as narrow.

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"mcpool/backend/api"
+	"mcpool/backend/internal/config"
 )
 
 // ruleSet is never changed once it is published.
@@ -36,8 +37,8 @@ func (p *Policy) holdingFor(s Server) (rules []api.Rule) {
 	for _, server := range []string{s.Name, api.AnyServer} {
 		for _, rule := range set.byServer[server] {
 			replaced := func(own api.Rule) bool { return own.Project == s.Project && sameTarget(own, rule) }
-			if s.Main != "" && rule.Project == s.Main && !slices.ContainsFunc(set.byServer[server], replaced) {
-				rule.Project = s.Project // a worktree has the main checkout's rules as its own
+			if !rule.Approved && s.Main != s.Project && rule.Project == s.Main && !slices.ContainsFunc(set.byServer[server], replaced) {
+				rule = inherit(rule, s.Project, s.Main)
 			}
 			if (rule.Project == "" || rule.Project == s.Project) && p.isFor(rule, s.Agent) {
 				rules = append(rules, rule)
@@ -45,6 +46,19 @@ func (p *Policy) holdingFor(s Server) (rules []api.Rule) {
 		}
 	}
 	return rules
+}
+
+// inherit gives a worktree a rule of its main checkout as its own.
+func inherit(rule api.Rule, worktree, main string) api.Rule {
+	if rule.Project == main && main != "" {
+		rule.Project = worktree
+	}
+	return rule
+}
+
+// reaches is covers for a rule that may be of the other's main checkout.
+func reaches(wide, narrow api.Rule) bool {
+	return covers(inherit(wide, narrow.Project, config.FindCheckout(narrow.Project).Main), narrow)
 }
 
 func (p *Policy) isFor(rule api.Rule, agent string) bool {
@@ -68,7 +82,7 @@ func (p *Policy) Set(rules ...api.Rule) error {
 				stored = slices.DeleteFunc(stored, func(r api.Rule) bool { return r.Project != "" && sameTarget(r, rule) })
 			}
 			if rule.Action == api.RuleOff {
-				stored = slices.DeleteFunc(stored, func(r api.Rule) bool { return r.Approved && covers(p.byID(rule), p.byID(r)) })
+				stored = slices.DeleteFunc(stored, func(r api.Rule) bool { return r.Approved && reaches(p.byID(rule), p.byID(r)) })
 			}
 			stored = put(stored, rule)
 		}
@@ -94,7 +108,7 @@ func (p *Policy) Choose(rules ...api.Rule) error {
 	after := p.Rules()
 	return p.Remove(func(rule api.Rule) bool {
 		undid := func(old api.Rule) bool { return old.Action != api.RuleOn && sameTarget(old, rule) && covers(rule, old) }
-		restricts := func(other api.Rule) bool { return other.Action != api.RuleOn && covers(other, rule) }
+		restricts := func(other api.Rule) bool { return other.Action != api.RuleOn && reaches(other, rule) }
 		return rule.Action == api.RuleOn && slices.Contains(rules, rule) && slices.ContainsFunc(before, undid) && !slices.ContainsFunc(after, restricts)
 	})
 }

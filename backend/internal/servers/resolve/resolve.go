@@ -144,11 +144,30 @@ func (r *Resolver) plan(s *Server, project *registry.EffectiveConfig, env enviro
 	}
 	s.Stateless = isKnown && !traits.Stateful || !isKnown && s.signs.readOnly && s.signs.stateTool == ""
 	s.inherited, s.compared = env.choose(s, reads)
+	// One process stays one where the user chose that, where no folder matters, or where its calls must not overlap.
+	mustBeOne := s.Sharing.Why == api.WhyChosen || s.Sharing.AcrossProjects || isKnown && traits.Serial
+	if entry.Source == config.SourceGlobal && !followsManuals(s.Caller.Agent) && (s.PerSession() || !mustBeOne) {
+		if err := s.enterSubfolder(where); err != nil {
+			return err
+		}
+	}
 	s.launchID = state.Digest(append([]string{s.entryID}, s.compared...)...)
 
 	// An entry that spells out its session's id is still one revision, with one catalog, for all sessions.
 	if s.PerSession() && s.Caller.Session != "" && bytes.Contains(entry.JSON, []byte(sessionVariable)) {
 		s.Launch, err = entry.Expand(r.contextOf(s, project, env.whole, s.Caller.Session))
+	}
+	return err
+}
+
+// enterSubfolder moves the server to where its agent would have started it. To the pool that is one more variable that differs.
+func (s *Server) enterSubfolder(where config.Context) error {
+	if where.Subfolder, _ = filepath.EvalSymlinks(s.Caller.Dir); where.Subfolder == s.Project || s.Launch.Transport != config.TransportStdio {
+		return nil
+	}
+	moved, err := s.Entry.Expand(where)
+	if err == nil && moved.Fingerprint() != s.Launch.Fingerprint() {
+		s.Launch, s.Subfolder, s.compared = moved, where.Subfolder, append(slices.Clip(s.compared), "PWD="+where.Subfolder)
 	}
 	return err
 }
@@ -160,10 +179,7 @@ func (s *Server) idOf(project string, launch *config.Launch) string {
 func (r *Resolver) contextOf(s *Server, project *registry.EffectiveConfig, env []string, session string) config.Context {
 	where := project.Context()
 	where.SessionDir, where.EmptyDir = cmp.Or(s.Caller.Dir, project.Root, r.dirs.User), r.emptyDir(project.Root, s.Name())
-	where.Env, where.Login, where.Secret = env, r.login.Env(), r.secret
-	if !followsManuals(s.Caller.Agent) {
-		where.Subfolder, _ = filepath.EvalSymlinks(s.Caller.Dir)
-	}
+	where.Env, where.Login, where.Secret, where.Subfolder = env, r.login.Env(), r.secret, s.Subfolder
 	if s.Entry.Scope == config.ScopeSession {
 		where.Env = append(slices.Clip(env), sessionVariable+"="+session)
 	}

@@ -102,3 +102,25 @@ func TestAScriptIsCodeAndADatabaseIsNot(t *testing.T) {
 		}
 	}
 }
+
+func TestAServerWhoseCallsMustNotOverlapIsNotSplitBySubfolder(t *testing.T) {
+	for entry, want := range map[string]bool{
+		`{"command": "npx", "args": ["@modelcontextprotocol/server-filesystem", "."]}`:                                                  true,
+		`{"command": "npx", "args": ["@modelcontextprotocol/server-memory"], "env": {"MEMORY_FILE_PATH": "${workspaceFolder}/m.json"}}`: false,
+		`{"command": "uvx", "args": ["mcp-server-git"]}`:                                                                                false,
+	} {
+		f := newFixture(t, entry)
+		root, _ := filepath.EvalSymlinks(t.TempDir())
+		below := filepath.Join(root, "pkg")
+		if err := os.Mkdir(below, 0o700); err != nil {
+			t.Fatal(err)
+		}
+		project := f.registry.Effective(root)
+		in := func(dir string) *Server {
+			return f.For(project, &Caller{Dir: dir, Agent: "codex"}).Resolve(project.Rows[0])
+		}
+		if split := in(root).Key != in(below).Key; split != want || in(below).Err != nil {
+			t.Errorf("%s: split %v, %v", entry, split, in(below).Err)
+		}
+	}
+}

@@ -36,9 +36,11 @@ type Server struct {
 	registry.Row
 	Project string
 	// Main is the project's twin outside its git worktree.
-	Main    string
-	Caller  *Caller
-	Sharing Sharing
+	Main string
+	// Subfolder is where it works, if that is below the project's root.
+	Subfolder string
+	Caller    *Caller
+	Sharing   Sharing
 	// Key has a revision unless Err is set.
 	Key pool.Key
 	// Err says why the server cannot run. Launch is then nil.

@@ -42,7 +42,7 @@ func (a *Attachment) activityOf(call gateway.Call) api.Activity {
 	s := a.session.Load()
 	return api.Activity{
 		Time: call.Arrived.UnixMilli(), Project: s.project.Load().root, Session: s.id, Agent: s.agentName(),
-		Server: call.Server, Tool: clip(call.Tool), Outcome: call.Outcome, Arguments: call.Arguments,
+		Server: call.Server, Subfolder: call.Subfolder, Tool: clip(call.Tool), Outcome: call.Outcome, Arguments: call.Arguments,
 		WaitMs: millis(call.Waited), StartupMs: millis(call.Startup), RunMs: millis(call.Ran),
 	}
 }

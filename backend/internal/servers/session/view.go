@@ -64,7 +64,10 @@ func absent(project *registry.EffectiveConfig, name string) gateway.Server {
 
 func (a *Attachment) viewOf(s *session, server *resolve.Server, client string, mayList bool) gateway.Server {
 	h := a.hub
-	view := gateway.Server{Name: server.Name(), Launch: server.EntryID(), Lazy: server.Lazy(), Stateless: server.Stateless, Timeout: server.Entry.Timeout}
+	view := gateway.Server{
+		Name: server.Name(), Launch: server.EntryID(), Subfolder: server.Subfolder,
+		Lazy: server.Lazy(), Stateless: server.Stateless, Timeout: server.Entry.Timeout,
+	}
 	if server.Err != nil {
 		view.Unavailable = h.Starter.Refusal(server, server.Err)
 		return view
