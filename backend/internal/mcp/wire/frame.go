@@ -23,7 +23,7 @@ var (
 
 // Request builds a request or, with a nil id, a notification. Nil params are left out.
 func Request(id []byte, method string, params Object) Frame {
-	frame := make(Frame, 0, 4*len(params)+8)
+	frame := make(Frame, 0, 4*len(params)+7)
 	if id == nil {
 		frame = append(frame, versionAlone)
 	} else {

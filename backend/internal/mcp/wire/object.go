@@ -5,6 +5,7 @@ import (
 	"iter"
 	"slices"
 	"strconv"
+	"unicode/utf8"
 
 	"github.com/tidwall/gjson"
 )
@@ -76,16 +77,16 @@ func (o Object) IsTrue(name string) bool { return string(o.Get(name)) == "true" 
 
 // With sets name to value, which must be valid JSON, keeping the member's place.
 func (o Object) With(name string, value []byte) Object {
-	changed, found := append(make(Object, 0, len(o)+1), o...), false
+	if !slices.ContainsFunc(o, func(m Member) bool { return string(m.name) == name }) {
+		return slices.Concat(o, Object{{key: Quote(name), name: []byte(name), Value: value}})
+	}
+	changed := slices.Clone(o)
 	for i := range changed {
 		if string(changed[i].name) == name {
-			changed[i].Value, found = value, true
+			changed[i].Value = value
 		}
 	}
-	if found {
-		return changed
-	}
-	return append(changed, Member{key: Quote(name), name: []byte(name), Value: value})
+	return changed
 }
 
 // WithText sets name to a string.
@@ -106,7 +107,8 @@ func (o Object) Ambiguous(names ...string) string {
 	for _, name := range names {
 		seen := false
 		for _, m := range o {
-			if len(m.name) < len(name) || !bytes.EqualFold(m.name, []byte(name)) {
+			plainlyOther := len(m.name) < len(name) || m.name[0] < utf8.RuneSelf && m.name[0]|0x20 != name[0]|0x20
+			if plainlyOther || !bytes.EqualFold(m.name, []byte(name)) {
 				continue
 			}
 			if seen || string(m.name) != name {

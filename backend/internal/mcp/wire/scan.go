@@ -110,8 +110,10 @@ func (s *scanner) members(read func(name []byte) bool, found func(Member)) bool 
 }
 
 func (s *scanner) object(o *Object) bool {
-	*o = make(Object, 0, 3)
-	return s.members(func([]byte) bool { return s.value() }, func(m Member) { *o = append(*o, m) })
+	found := make(Object, 0, 8) // on the stack, so that the heap gets only what is needed
+	valid := s.members(func([]byte) bool { return s.value() }, func(m Member) { found = append(found, m) })
+	*o = append(make(Object, 0, len(found)), found...)
+	return valid
 }
 
 func (s *scanner) word(word string) bool {

@@ -79,6 +79,8 @@ type runningCall struct {
 	noted bool
 }
 
+var spareCalls = sync.Pool{New: func() any { return new(runningCall) }}
+
 // Open carries on the stored history. Calls that the last daemon left running are recorded as interrupted.
 func Open(dirs state.Dirs, masker *redact.Masker) *Log {
 	dir := dirs.StatePath("history")
@@ -157,7 +159,8 @@ func (l *Log) Begin(id CallID, call api.Activity) {
 	call.Kind, call.Outcome = api.ActivityCall, api.OutcomeRunning
 	l.mu.Lock()
 	call.Seq = l.nextSeq()
-	l.running[id] = &runningCall{Activity: call}
+	running := spareCalls.Get().(*runningCall)
+	*running, l.running[id] = runningCall{Activity: call}, running
 	if !l.checkDue {
 		l.checkDue = true
 		time.AfterFunc(longCall, l.checkRunning)
@@ -186,6 +189,8 @@ func (l *Log) End(id CallID, call Call) {
 	if running := l.running[id]; running != nil {
 		l.notesStale = l.notesStale || running.noted
 		delete(l.running, id)
+		*running = runningCall{}
+		spareCalls.Put(running)
 	}
 	mode := l.mode
 	l.mu.Unlock()
