@@ -2,6 +2,7 @@ package bench
 
 import (
 	"fmt"
+	"slices"
 	"testing"
 	"time"
 )
@@ -13,7 +14,7 @@ type cost struct {
 }
 
 func costAt(b *testing.B, sessions, tools int) (c cost) {
-	const calls = 20000
+	const calls = 1000
 	b.Run(fmt.Sprintf("%d sessions, %d tools", sessions, tools), func(b *testing.B) {
 		s, _ := withServer(b, tools)
 		pooled(s).list()
@@ -26,10 +27,16 @@ func costAt(b *testing.B, sessions, tools int) (c cost) {
 			}
 		}
 		listed := cpu(daemon)
-		for i := range calls {
-			agents[i%sessions].call(0)
+		// What a call costs varies by half from one second to the next, so the cheapest round counts.
+		var perCall []time.Duration
+		for range rounds {
+			before := cpu(daemon)
+			for i := range calls {
+				agents[i%sessions].call(0)
+			}
+			perCall = append(perCall, (cpu(daemon)-before)/calls)
 		}
-		c = cost{(listed - began) / time.Duration(sessions), (cpu(daemon) - listed) / calls, pss(daemon)}
+		c = cost{(listed - began) / time.Duration(sessions), slices.Min(perCall), pss(daemon)}
 	})
 	return c
 }
