@@ -38,10 +38,10 @@ func (r *run) atRest() (least footprint) {
 	}
 	r.Eventually("only the daemon to be left", func() bool { return len(r.Processes()) == 1 })
 
-	// What is on its way out takes a moment to go, and the heap's headroom up to 8 s, so the least of several looks counts.
+	// What is on its way out takes a moment to go, so the least of several looks counts.
 	least = r.footprint()
-	for range 24 {
-		time.Sleep(500 * time.Millisecond)
+	for range 20 {
+		time.Sleep(100 * time.Millisecond)
 		now := r.footprint()
 		least = footprint{now.pid, min(least.goroutines, now.goroutines), min(least.descriptors, now.descriptors), min(least.heapBytes, now.heapBytes)}
 	}

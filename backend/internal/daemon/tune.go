@@ -8,15 +8,13 @@ import (
 	"sync"
 	"time"
 
-	"mcpool/backend/internal/mcp/gateway"
 	"mcpool/backend/internal/mcp/wire"
 )
 
 // All of the daemon's tuning is in this file and its neighbours. docs/performance.md has the figures.
 const (
-	// headroom has a small heap collected a quarter as often. It also spreads what lasts over more pages, so it is held only
-	// while manyCalls come between two checks.
-	headroom, manyCalls = 8 << 20, 100
+	// headroom is never touched, so it takes no memory. It has a small heap collected a quarter as often.
+	headroom = 8 << 20
 
 	restCheck = 4 * time.Second
 	// busyBytes of allocation between two checks are work. Slow work counts once it adds up to four times that.
@@ -30,16 +28,8 @@ func tune(ctx context.Context) {
 	runtime.GOMAXPROCS(1) // waking a second thread for each message costs more than relaying it
 	begin := new(secondThread).begin
 	wire.OnHugeLine.Store(&begin)
-	var ballast []byte
-	var calls uint64
-	releaseAtRest(ctx, func() {
-		if gateway.Calls()-calls < manyCalls {
-			ballast = nil
-		} else if ballast == nil {
-			ballast = make([]byte, headroom)
-		}
-		calls = gateway.Calls()
-	})
+	ballast := make([]byte, headroom)
+	releaseAtRest(ctx)
 	runtime.KeepAlive(ballast)
 }
 
@@ -63,7 +53,7 @@ func (t *secondThread) begin() (done func()) {
 }
 
 // releaseAtRest gives memory back soon after work ends. Go alone keeps twice the live heap, and a peak for minutes.
-func releaseAtRest(ctx context.Context, beforeCheck func()) {
+func releaseAtRest(ctx context.Context) {
 	sample := []metrics.Sample{{Name: "/gc/heap/allocs:bytes"}}
 	allocated := func() uint64 {
 		metrics.Read(sample)
@@ -75,7 +65,6 @@ func releaseAtRest(ctx context.Context, beforeCheck func()) {
 		case <-ctx.Done():
 			return
 		case <-ticks:
-			beforeCheck()
 		}
 		switch now := allocated(); {
 		case now-checked > busyBytes:

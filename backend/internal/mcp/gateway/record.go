@@ -29,9 +29,6 @@ type Call struct {
 
 var lastCall atomic.Uint64
 
-// Calls counts the tool calls that have come on all connections.
-func Calls() uint64 { return lastCall.Load() }
-
 func (r *request) newCall(server, tool string, params wire.Object) Call {
 	return Call{Number: lastCall.Add(1), Server: server, Tool: tool, Arguments: params.Get("arguments"), Arrived: r.arrived, Request: r.Raw}
 }
