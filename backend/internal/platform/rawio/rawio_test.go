@@ -52,13 +52,18 @@ func TestErrorsAreThoseOfTheFile(t *testing.T) {
 	}
 }
 
-func TestBlockingPipesCarryAllAndThenEnd(t *testing.T) {
+func blockingPipe(t *testing.T) (r, w *os.File) {
 	var ends [2]int
 	if err := syscall.Pipe(ends[:]); err != nil {
 		t.Fatal(err)
 	}
-	r, w := os.NewFile(uintptr(ends[0]), "in"), os.NewFile(uintptr(ends[1]), "out")
-	defer r.Close()
+	r, w = os.NewFile(uintptr(ends[0]), "in"), os.NewFile(uintptr(ends[1]), "out")
+	t.Cleanup(func() { _ = r.Close() })
+	return r, w
+}
+
+func TestBlockingPipesCarryAllAndThenEnd(t *testing.T) {
+	r, w := blockingPipe(t)
 	reader, writer := Shared(r, w)
 	random := rand.NewChaCha8([32]byte{})
 	sent := make([]byte, 1<<20)
